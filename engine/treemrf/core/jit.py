@@ -27,6 +27,8 @@ _KERNEL = {"nogil": True, "no_cfunc_wrapper": True}
 # Counting references to the arrays would take longer than a step's own work.
 _STEP = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 
+LANES = 8  # So many doubles fill a line of the cache, and the widest registers.
+
 _shared_steps: list[Any] = []
 
 
@@ -101,6 +103,25 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         builder.call(call, [address, *map(cgutils.int32_t, (0, 3, 1))])  # To read, for every level, as data.
 
     return numba.void(array, numba.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_lanes(_context: Any, sums: Any, to: Any, values: Any, start: Any) -> Any:
+    """In a kernel, add `LANES` doubles of one contiguous array to another's, at flat indices.
+
+    Numba would add so few one by one.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        lanes = ir.VectorType(ir.DoubleType(), LANES).as_pointer()
+        target, source = (
+            builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [at]), lanes)
+            for kind, array, at in ((sums, *arguments[:2]), (values, *arguments[2:]))
+        )
+        total = builder.fadd(builder.load(target, align=8), builder.load(source, align=8))
+        builder.store(total, target, align=8)
+
+    return numba.void(sums, numba.int64, values, numba.int64), generate
 
 
 def _cached(compiled: Function) -> Function:

@@ -1,6 +1,5 @@
 """The game: in each round a learner predicts a row, is charged for it, and counts it."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +11,7 @@ import numpy as np
 import psutil
 
 from treemrf.core.arrays import Ints, Records
+from treemrf.core.threads import cores
 
 # What every learner records of a round. ``best_loss`` is that of f* on the rows up to the round's own.
 ROUND = [("loss", "f8"), ("test_loss", "f8"), ("best_loss", "f8")]
@@ -46,8 +46,7 @@ def rounds_per_block(sizes: Ints, tested: bool) -> int:
 
 
 def affordable_players(bytes_each: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, int(psutil.virtual_memory().available) // (4 * bytes_each)))
+    return max(1, min(cores(), int(psutil.virtual_memory().available) // (4 * bytes_each)))
 
 
 def play_blocks(

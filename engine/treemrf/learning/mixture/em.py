@@ -14,19 +14,19 @@ import numpy as np
 from treemrf.columns.table import Table
 from treemrf.core.arguments import seeded
 from treemrf.core.arrays import Floats
-from treemrf.core.jit import lean_kernel
+from treemrf.core.jit import LANES, lean_kernel
 from treemrf.core.limits import check_memory
 from treemrf.core.progress import as_one_step
 from treemrf.learning.forests.tables import matched_joint
 from treemrf.learning.mixture.layout import Layout, layout_of
 from treemrf.learning.mixture.model import Mixture
-from treemrf.learning.mixture.patterns import Patterns
+from treemrf.learning.mixture.patterns import Patterns, lines
 from treemrf.learning.mixture.scores import NO_RULES, Rules, SparseRows, best_forest, pair_scores, sparse_rows
 from treemrf.model.tree import Forest
 
 PSEUDOCOUNT = 0.5
 _LEAST_MEMBER = 0.01  # A row that is less likely to be in a group has no say in that group's S.
-_HOPELESS = 14.0  # A group that is so many nats behind gets none of a row.
+_HOPELESS = 100.0  # No group falls more nats behind, as numbers near the smallest double are slow.
 _NO_ROWS = 1e-9
 
 
@@ -51,6 +51,7 @@ class Rows:
     def __init__(self, table: Table) -> None:
         self.codes, self.bare = np.array(table.codes), layout_of(table.state_counts)
         self.weights = np.ones(len(table)) if table.weights is None else np.array(table.weights)
+        self._bare_patterns = Patterns(self.bare, self.codes)
         self.counts = self.count(self.bare, np.ones((len(table), 1)))[:, 0]
         # One row's worth, spread evenly, leaves a state that never occurs possible.
         shares = self.bare.normalised(self.counts + np.repeat(1 / self.bare.sizes, self.bare.sizes))
@@ -60,8 +61,11 @@ class Rows:
     def sparse(self) -> SparseRows:
         return sparse_rows(self.codes, self.bare.sizes)
 
+    def patterns(self, layout: Layout) -> Patterns:
+        return self._bare_patterns if layout is self.bare else Patterns(layout, self.codes)
+
     def count(self, layout: Layout, members: Floats) -> Floats:
-        return Patterns(layout, self.codes).counts(np.ascontiguousarray(members * self.weights[:, None]))
+        return self.patterns(layout).counts(members * self.weights[:, None])
 
     def forest(self, members: Floats, rules: Rules = NO_RULES) -> Forest:
         """Return the maximum forest of the groups' summed S, less ln n."""
@@ -115,9 +119,8 @@ def fit_mixture(
 
     It goes on from ``start`` if there is one, whose largest groups are split until there are enough.
     """
-    check_memory(
-        len(table) * (32 * groups + 8 * len(table.names)), f"Fitting {groups} groups to {len(table):,} rows"
-    )
+    for_each_row = 40 * max(groups, LANES) + 12 * len(table.names)
+    check_memory(len(table) * for_each_row, f"Fitting {groups} groups to {len(table):,} rows")
     stage, random = f"Fitting {groups} groups", seeded(seed)
     with as_one_step(stage):
         rows = Rows(table)
@@ -156,37 +159,52 @@ def play_rounds(rows: Rows, layout: Layout, members: Floats, rounds: int, tolera
     """Play rounds of EM on the memberships. As in the game, a cell with a blank parent is charged θ_j."""
     if (groups := members.shape[1]) == 1:
         return
-    patterns, last = Patterns(layout, rows.codes), -np.inf
-    weighted, sizes = np.ascontiguousarray(members * rows.weights[:, None]), rows.weights @ members
+    patterns, last = rows.patterns(layout), -np.inf
+    odds, weighted = lines(len(members), groups), lines(len(members), groups)
+    weighted[:, :groups], odds[:, :groups] = members * rows.weights[:, None], members
+    sizes = weighted.sum(axis=0)
     for _ in range(rounds):
         tables = patterns.counts(weighted)
-        _estimate(layout, rows.prior, tables, np.empty(groups))
-        members[:] = np.log(sizes + _NO_ROWS)
-        patterns.add_up(np.log(tables), members)
-        total = _share_out(members, rows.weights, weighted, sizes)
+        _estimate(layout, rows.prior, tables, np.empty(len(sizes)))
+        odds[:] = np.where(np.arange(len(sizes)) < groups, np.log(sizes + _NO_ROWS), -np.inf)
+        patterns.add_up(np.log(tables), odds)
+        total = _below_the_best(odds, rows.weights)
+        total += _share_out(np.exp(odds, out=odds), rows.weights, weighted, sizes)
         if tolerance and total - last < tolerance * rows.counts.sum():
             break
         last = total
+    members[:] = odds[:, :groups] / odds.sum(axis=1, keepdims=True)
 
 
 @lean_kernel
-def _share_out(members: Floats, weights: Floats, weighted: Floats, sizes: Floats) -> float:
-    """Turn ln P(row, group) into P(group | row), weigh and sum that, and return the rows' log-likelihood."""
+def _below_the_best(logs: Floats, weights: Floats) -> float:
+    """Take each row's largest ln P(row, group) from them all, and return the weighted sum of those."""
+    total = 0.0
+    for t in range(len(logs)):
+        top = -np.inf
+        for g in range(logs.shape[1]):
+            top = max(top, logs[t, g])
+        for g in range(logs.shape[1]):
+            logs[t, g] = max(logs[t, g] - top, -_HOPELESS)
+        total += weights[t] * top
+    return total
+
+
+@lean_kernel
+def _share_out(odds: Floats, weights: Floats, weighted: Floats, sizes: Floats) -> float:
+    """Share each row's weight by its odds, sum that, and return the rest of the rows' log-likelihood."""
     likelihood = 0.0
     for g in range(len(sizes)):
         sizes[g] = 0.0
-    for t in range(len(members)):
-        own, top, total = members[t], -np.inf, 0.0
-        for g in range(len(own)):
-            top = max(top, own[g])
-        for g in range(len(own)):
-            own[g] = math.exp(own[g] - top) if own[g] > top - _HOPELESS else 0.0
-            total += own[g]
-        for g in range(len(own)):
-            own[g] *= 1 / total
-            weighted[t, g] = own[g] * weights[t]
+    for t in range(len(odds)):
+        total = 0.0
+        for g in range(len(sizes)):
+            total += odds[t, g]
+        share = weights[t] / total
+        for g in range(len(sizes)):
+            weighted[t, g] = odds[t, g] * share
             sizes[g] += weighted[t, g]
-        likelihood += weights[t] * (top + math.log(total))
+        likelihood += weights[t] * math.log(total)
     return likelihood
 
 

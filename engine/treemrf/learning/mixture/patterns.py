@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treemrf.core.arrays import Floats, Ints
-from treemrf.core.jit import lean_kernel
+from treemrf.core.jit import LANES, add_lanes, lean_kernel
 from treemrf.core.progress import batches
 from treemrf.learning.mixture.layout import Layout
 
@@ -15,7 +15,6 @@ Places = NDArray[np.uint32]  # Unsigned, so that a kernel need not check for a n
 _MOST_PATTERNS = 256  # of one block of columns, so that their table stays in the cache
 _ROWS_PER_PATTERN = 16
 _ENTRIES_PER_REPORT = 2**24
-_NOTHING = 1e-12
 
 
 class Patterns:
@@ -49,22 +48,40 @@ class Patterns:
     def counts(self, weights: Floats) -> Floats:
         """Return (entries, groups) sums of (rows, groups) weights. A first line has the blank parents'."""
         groups = weights.shape[1]
-        of_pattern, counts = np.zeros((len(self._entries), groups)), np.zeros((self._spare + 1, groups))
+        of_pattern, counts = lines(len(self._entries), groups), lines(self._spare + 1, groups)
         for part in self._parts(groups):
-            _scatter(self._of_row[part], weights[part], of_pattern)
-        _scatter(self._entries, of_pattern, counts)
-        return counts[:-1]
+            _add_lines(self._of_row[part], _whole(weights[part]), of_pattern, True)
+        _add_lines(self._entries, of_pattern, counts, True)
+        return counts[:-1, :groups]
 
     def add_up(self, logs: Floats, found: Floats) -> None:
-        """Add each row's (entries, groups) logarithms to (rows, groups)."""
-        of_pattern = np.zeros((len(self._entries), logs.shape[1]))
-        _gather(self._entries, np.vstack([logs, np.zeros(logs.shape[1])]), of_pattern)
-        for part in self._parts(logs.shape[1]):
-            _gather(self._of_row[part], of_pattern, found[part])
+        """Add each row's (entries, groups) logarithms to (rows, groups), which come from `lines`."""
+        groups = logs.shape[1]
+        of_pattern, of_entry = lines(len(self._entries), groups), lines(self._spare + 1, groups)
+        of_entry[:-1] = logs
+        _add_lines(self._entries, of_pattern, of_entry, False)
+        for part in self._parts(groups):
+            _add_lines(self._of_row[part], found[part], of_pattern, False)
 
     def _parts(self, groups: int) -> Iterator[slice]:
         rows, blocks = self._of_row.shape
-        return batches(rows, "Fitting groups", _ENTRIES_PER_REPORT // (groups * blocks) + 1)
+        return batches(rows, "Fitting groups", _ENTRIES_PER_REPORT // (max(groups, LANES) * blocks) + 1)
+
+
+def lines(count: int, groups: int) -> Floats:
+    """Return (count, groups or more) zeros, in which each row fills whole lines of the cache."""
+    width = groups + -groups % LANES
+    memory = np.zeros(count * width + LANES)
+    start = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[start : start + count * width].reshape(count, width)
+
+
+def _whole(values: Floats) -> Floats:
+    if values.shape[1] % LANES == 0:
+        return np.ascontiguousarray(values)
+    padded = lines(*values.shape)
+    padded[:, : values.shape[1]] = values
+    return padded
 
 
 @lean_kernel
@@ -77,35 +94,13 @@ def _add_digits(layout: Layout, block_of: Ints, stride: Ints, codes: Ints, patte
 
 
 @lean_kernel
-def _scatter(places: Places, values: Floats, sums: Floats) -> None:
-    groups = values.shape[1]
+def _add_lines(places: Places, own: Floats, placed: Floats, outwards: bool) -> None:
+    """Add each line of ``own`` to the lines of ``placed`` at its places or, inwards, those to it."""
+    width = own.shape[1]
     for t in range(len(places)):
-        live = 0
-        for g in range(groups):
-            live += 1 if values[t, g] > _NOTHING else 0
-        # Once groups have formed, a row is in few of them.
-        if live <= 1 + groups // 8:
-            for g in range(groups):
-                value = values[t, g]
-                for k in range(places.shape[1] if value > _NOTHING else 0):
-                    sums[places[t, k], g] += value
-        else:
+        for g in range(0, width, LANES):
             for k in range(places.shape[1]):
-                place = places[t, k]
-                for g in range(groups):
-                    sums[place, g] += values[t, g]
-
-
-@lean_kernel
-def _gather(places: Places, values: Floats, sums: Floats) -> None:
-    """Four places share each pass over the groups, which is short."""
-    width = places.shape[1]
-    for t in range(len(places)):
-        for k in range(0, width - 3, 4):
-            a, b, c, d = places[t, k], places[t, k + 1], places[t, k + 2], places[t, k + 3]
-            for g in range(sums.shape[1]):
-                sums[t, g] += (values[a, g] + values[b, g]) + (values[c, g] + values[d, g])
-        for k in range(width - width % 4, width):
-            a = places[t, k]
-            for g in range(sums.shape[1]):
-                sums[t, g] += values[a, g]
+                if outwards:
+                    add_lanes(placed, places[t, k] * width + g, own, t * width + g)
+                else:
+                    add_lanes(own, t * width + g, placed, places[t, k] * width + g)

@@ -1,6 +1,7 @@
 """S_ij, the log Bayes factor of joining two columns, on weighted rows; and the forest that it favours."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from treemrf.core.arrays import Floats, Ints, offsets_of
 from treemrf.core.jit import lean_kernel, step
 from treemrf.core.limits import check_memory
 from treemrf.core.progress import batches
+from treemrf.core.threads import side_by_side
 from treemrf.model.spanning import spanning_forest
 from treemrf.model.tree import Forest
 
 _STEPS_PER_REPORT = 2**25
+_WORTH_SHARING = 2**20
 _NO_COUNT = 1e-7  # What is left of a count of zero after subtractions.
 
 # ln Γ takes most of the time on wide tables. Below 64 it is read off a curve, good to 1e-4, whose
@@ -22,7 +25,7 @@ _FIRST_POINT, _LAST_POINT = (
     np.array([_SMALLEST, _STIRLING], np.float32).view(np.int32) >> _LOW_BITS
 ).tolist()
 _POINTS = (np.arange(_FIRST_POINT, _LAST_POINT + 2, dtype=np.int32) << _LOW_BITS).view(np.float32)
-_CURVE = np.array(list(map(math.lgamma, _POINTS.tolist())))
+CURVE = np.array(list(map(math.lgamma, _POINTS.tolist())))
 
 
 class SparseRows(NamedTuple):
@@ -59,28 +62,44 @@ def sparse_rows(codes: Ints, sizes: Ints) -> SparseRows:
     return SparseRows(first, first[:-1] + usual, offsets_of(np.concatenate(starts)), np.concatenate(slots))
 
 
-def pair_scores(rows: SparseRows, members: Floats, prior: Floats, least: float = 0.0) -> Floats:
+def pair_scores(rows: SparseRows, members: Floats, prior: Floats) -> Floats:
     """Return the (n, n) sum over groups of S, each pair on the rows that have both columns.
 
-    ``members`` is (rows, groups) weights, of which those up to ``least`` are passed over. ``prior`` is the
-    pseudocount of each state. S is averaged over the two directions.
+    ``members`` is (rows, groups) weights, and ``prior`` the pseudocount of each state. S is averaged over the
+    two directions.
     """
     n, first = len(rows.usual), rows.first
     check_memory(40 * n * n, f"Scoring the pairs of {n:,} columns")
     # A blank has no pseudocount, so its slot holds the column's total.
     before = first[:-1] - np.arange(n)
     prior = np.maximum(np.insert(prior, before, np.add.reduceat(prior, before)), _SMALLEST)
-    widest = int(np.diff(first).max())
-    scores, block = np.zeros((n, n)), np.zeros((widest, first[-1]))
-    sums = np.zeros((2, first[-1]))
-    for weights in members.T:
-        chosen = np.flatnonzero(weights > least)
-        ahead, own = rows.start[chosen], weights[chosen]
-        _count_singles(rows, chosen, own, prior, _CURVE, sums)
-        steps = len(chosen) * n + widest * int(first[-1])
-        for part in batches(n, "Scoring pairs of columns", _STEPS_PER_REPORT // steps + 1):
-            _add_scores(rows, chosen, own, ahead, prior, _CURVE, sums, part.start, part.stop, block, scores)
+    groups = [_Group(rows, weights, prior) for weights in members.T]
+    scores = np.zeros((n, n))
+    steps = sum(group.steps for group in groups)
+    for part in batches(n, "Scoring pairs of columns", _STEPS_PER_REPORT // steps + 1):
+        score = partial(_Group.scores, columns=part)
+        is_long = steps * (part.stop - part.start) > _WORTH_SHARING
+        scores[part] = sum(side_by_side(score, groups) if is_long else map(score, groups))
     return scores + scores.T
+
+
+class _Group:
+    """The rows that have weight in one group, which score the columns in turn."""
+
+    def __init__(self, rows: SparseRows, weights: Floats, prior: Floats) -> None:
+        self._rows, self._prior, self._chosen = rows, prior, np.flatnonzero(weights > 0)
+        self._weights, self._ahead = weights[self._chosen], rows.start[self._chosen]
+        self._block = int(np.diff(rows.first).max()), int(rows.first[-1])
+        self._sums = np.zeros((2, rows.first[-1]))
+        _count_singles(rows, self._chosen, self._weights, prior, CURVE, self._sums)
+        self.steps = len(self._chosen) * len(rows.usual) + math.prod(self._block)
+
+    def scores(self, columns: slice) -> Floats:
+        """Return S for these columns, which must be the next, against each later one."""
+        found = np.zeros((columns.stop - columns.start, len(self._rows.usual)))
+        counted = self._rows, self._chosen, self._weights, self._ahead, self._prior, CURVE, self._sums
+        _add_scores(*counted, columns.start, columns.stop, np.empty(self._block), found)
+        return found
 
 
 def best_forest(gains: Floats, rules: Rules = NO_RULES) -> Forest:
@@ -93,7 +112,7 @@ def best_forest(gains: Floats, rules: Rules = NO_RULES) -> Forest:
 
 
 @step
-def _log_gamma(x: float, curve: Floats) -> float:
+def log_gamma(x: float, curve: Floats) -> float:
     if x >= _STIRLING:
         return (x - 0.5) * math.log(x) - x + 0.9189385332046727 + 1 / (12 * x)
     bits = np.float32(x).view(np.int32)
@@ -109,7 +128,7 @@ def _count_singles(
     """Put each slot's count in ``sums[0]``, and ln Γ of its pseudocount in ``sums[1]``."""
     singles, total = sums[0], 0.0
     for slot in range(len(singles)):
-        singles[slot], sums[1, slot] = 0.0, _log_gamma(prior[slot], curve)
+        singles[slot], sums[1, slot] = 0.0, log_gamma(prior[slot], curve)
     for k in range(len(chosen)):
         total += weights[k]
         for at in range(rows.start[chosen[k]], rows.start[chosen[k] + 1]):
@@ -162,7 +181,7 @@ def _add_scores(
                 for b in range(np.uint64(later), np.uint64(len(singles))):
                     rest[b] -= line[b]
         for j in range(i + 1, len(usual)):
-            scores[i, j] += _score(block, own, later, first[j], first[j + 1], prior, sums[1], curve)
+            scores[i - low, j] = _score(block, own, later, first[j], first[j + 1], prior, sums[1], curve)
 
 
 @step
@@ -171,7 +190,7 @@ def _rising(count: float, slot: int, other: int, prior: Floats, at_zero: Floats,
     if count < _NO_COUNT:
         return 0.0
     a, b = np.uint64(slot), np.uint64(other)
-    both = _log_gamma(count + prior[a], curve) + _log_gamma(count + prior[b], curve)
+    both = log_gamma(count + prior[a], curve) + log_gamma(count + prior[b], curve)
     return float(both - at_zero[a] - at_zero[b])
 
 
