@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from treemrf import Network, TooLarge, editing, formats
 from treemrf.core.arrays import Ints
 from treemrf.examples.tables import Sample, Truth
+from treemrf.formats.graphs.edge_lists.comments import has_skipped_text
 from treemrf.formats.identify.roles import is_delimited
 from treemrf.formats.text.output import extension_of
 from treemrf.formats.trees.characters import has_matrix
@@ -152,13 +153,22 @@ class Opener(QObject):
             self._tabs.jobs.submit(
                 "find matrix", partial(has_matrix, path), partial(self._offer_matrix, path)
             )
-        if isinstance(plan.model, Network):
-            self._inference.banner.add_note("Opened as a network.", self._trees_for(plan.model, path))
+        if plan.model and has_skipped_text(plan.model):
+            self._inference.banner.add_note("", {"Keep what was skipped": partial(self._keep_rows, path)})
+        self._offer_trees_for_network(path)
         if plan.tables:
             self._inference.banner.add_note(f"{plan.tables[0].name} opens in the Online learning tab.")
         self._note_left_out(plan)
         if plan.companions:
             self._open_companions(plan)
+
+    def _keep_rows(self, path: Path) -> None:
+        read = partial(formats.read_model, path, keep_rows=True)
+        self.open_model(read, path.name, partial(self._offer_trees_for_network, path, keep_rows=True))
+
+    def _offer_trees_for_network(self, path: Path, keep_rows: bool = False) -> None:
+        if isinstance(model := self._inference.state.model, Network):
+            self._inference.banner.add_note("Opened as a network.", self._trees_for(model, path, keep_rows))
 
     def _offer_matrix(self, path: Path, found: bool) -> None:
         tab = self._inference
@@ -229,9 +239,9 @@ class Opener(QObject):
     def _instead(self, path: Path, wanted: Wanted) -> Offers:
         return {_AS_TABLE if wanted == "table" else _AS_MODEL: partial(self.open, [path], wanted)}
 
-    def _trees_for(self, network: Network, path: Path) -> Offers:
+    def _trees_for(self, network: Network, path: Path, keep_rows: bool = False) -> Offers:
         if formats.is_bare(network):
-            make = partial(formats.read_model, path, spanning=True)
+            make = partial(formats.read_model, path, spanning=True, keep_rows=keep_rows)
             return {"Take a spanning tree": partial(self.open_model, make, f"{path.name} · spanning tree")}
 
         def sample() -> Sample:

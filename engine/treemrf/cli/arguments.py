@@ -120,6 +120,7 @@ def _add_model(command: _Parser, *, with_tables: bool = True) -> None:
     add("--example", metavar="NAME", help="a model from `treemrf examples`, in place of a file")
     add("--tree", metavar="N", help="which of a file's trees: its number, from 1, or its title")
     add("--spanning-tree", action="store_true", help="take a spanning tree of a bare graph with cycles")
+    add("--keep-rows", action="store_true", help="in an edge list, take comments and titles for names")
     command.set_defaults(noise=None)
     if with_tables:
         add("--noise", type=float, metavar="P", help="the chance that a label is wrong")

@@ -23,7 +23,7 @@ _WHERE_IT_GOES = {
 def open_model(options: Namespace) -> Model:
     """Return the example or the file's model, with the label noise that was asked for."""
     if options.example is None:
-        model = _read(options.source, options.tree, options.spanning_tree, options.encoding)
+        model = _read(options)
     elif options.tree is not None:
         raise InputError("--tree chooses among the trees of a file, and an example is one tree.")
     elif network := EXAMPLES.get(f"{options.example.casefold()}-network"):  # It shares its name with a table.
@@ -45,13 +45,15 @@ def agreeing(model: Model, agreement: float | None, console: Console) -> Model:
     return with_agreement(as_tree(model), agreement)
 
 
-def _read(path: Path, tree: str | None, spanning: bool, encoding: str | None) -> Model:
+def _read(options: Namespace) -> Model:
+    path, tree, encoding = options.source, options.tree, options.encoding
     try:
         return read_model(
             path,
             tree=0 if tree is None else _tree_index(path, tree, encoding),
             encoding=encoding,
-            spanning=spanning,
+            spanning=options.spanning_tree,
+            keep_rows=options.keep_rows,
         )
     except WrongKind as error:
         raise InputError(f"{error}{_WHERE_IT_GOES.get(error.kind, '')}") from None

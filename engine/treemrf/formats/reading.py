@@ -1,6 +1,7 @@
 """Reading a model or a table from a file of any format. A file of another kind is called what it is."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,20 +22,25 @@ from treemrf.model.network import Model, Network
 
 
 def read_model(
-    path: str | Path, *, tree: int = 0, encoding: str | None = None, spanning: bool = False
+    path: str | Path,
+    *,
+    tree: int = 0,
+    encoding: str | None = None,
+    spanning: bool = False,
+    keep_rows: bool = False,
 ) -> Model:
     """Read a model file, gzipped or not. ``tree`` picks one of several trees, counting from 0.
 
     It is a `TreeMRF` where that can hold it, and otherwise a `Network`. With ``spanning``, a bare graph with
-    cycles gives its shortest spanning tree. The model's ``notes`` say what was decided on the way. A file
-    that cannot be used raises InputError, which is WrongKind if it is no model and TooLarge if its tables
-    cannot fit.
+    cycles gives its shortest spanning tree. ``keep_rows`` reads as names what would be skipped in a list of
+    edges or neighbours, such as comments. The model's ``notes`` say what was decided on the way. A file that
+    cannot be used raises InputError: WrongKind if it is no model, and TooLarge if its tables cannot fit.
     """
     if is_workspace(path):
         model = workspace_model(path)
         note = f"{Path(path).name} is a workspace. Only its model was taken, without labels or decomposition."
         return model.replace(notes=[note, *model.notes])
-    source = _model_source(path, encoding)
+    source = replace(_model_source(path, encoding), keep_rows=keep_rows)
     with naming(source.name):
         format = find_format(source)
         if tree and tree not in range(count := len(format.titles(source))):

@@ -79,6 +79,11 @@ def test_a_graph_with_a_cycle_is_a_network_unless_a_spanning_tree_is_asked_for(r
     assert [row["parent"] for row in run("decompose ring.edges --spanning-tree").rows] == ["b", "", "b"]
 
 
+def test_lines_taken_for_comments_can_be_kept(run):
+    Path("signs.edges").write_text("a b\n% a\n")
+    assert [len(run(f"decompose signs.edges {option}").rows) for option in ("", "--keep-rows")] == [2, 3]
+
+
 def test_every_listed_example_is_taken_by_its_command_and_refused_by_the_other(run):
     listed = {row["name"]: row["kind"] for row in run("examples").rows}
     assert listed.pop("large") == "model" and listed["penguins"] == "table"

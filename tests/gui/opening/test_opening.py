@@ -75,6 +75,15 @@ def test_a_loopy_graph_opens_and_offers_a_spanning_tree_even_at_launch(launch_ag
     assert (user.state.model.n, len(user.state.model.edges)) == (3, 2)
 
 
+def test_lines_taken_for_comments_can_be_kept_and_stay_in_the_spanning_tree(user, file):
+    user.drop(file("signs.edges", "a b\n% a\n% b\n"))
+    assert "Skipped 2 comment lines" in user.message and user.state.model.n == 2
+    user.accept_offer("Keep what was skipped")
+    assert (user.state.model.n, len(user.state.model.edges)) == (3, 3)
+    user.accept_offer("Take a spanning tree")
+    assert (user.state.model.n, len(user.state.model.edges)) == (3, 2)
+
+
 def test_a_loopy_network_offers_to_learn_its_closest_tree(user, file):
     user.drop(file("diamond.uai", DIAMOND))
     assert len(user.state.model.arcs) == 4

@@ -28,12 +28,13 @@ _MEMORY_PER_BYTE = 3  # the bytes, the text, and the text with plain line ends
 class Source:
     """The text of a file, with ``\\n`` as its only line end and one spelling for each accented letter.
 
-    ``notes`` name its encoding, if that was a guess.
+    ``notes`` name its encoding, if that was a guess. With ``keep_rows``, a list of edges has no comments.
     """
 
     name: str
     text: str
     notes: tuple[str, ...] = ()
+    keep_rows: bool = False
 
     @property
     def extension(self) -> str:

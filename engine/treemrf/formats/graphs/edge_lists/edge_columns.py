@@ -62,7 +62,8 @@ def find_columns(source: Source) -> EdgeColumns:
             head.skip_to(row)
             return _columns(separator, head, sample[row], max(width, len(sample[row])), ends, named=True)
 
-    head.skip_titles()
+    if not source.keep_rows:
+        head.skip_titles()
     rows = [sample[row] for row in head.rows.tolist()]
     margin = min(next(i for i, cell in enumerate(row) if cell) for row in rows)
     if width - margin > 3:

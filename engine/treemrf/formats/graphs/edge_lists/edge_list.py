@@ -14,6 +14,7 @@ from treemrf.columns.values import is_blank, is_number, to_number
 from treemrf.core.arrays import Bools, Ints
 from treemrf.core.limits import MAX_ROWS, check_limit
 from treemrf.core.wording import counted, examples, quoted
+from treemrf.formats.graphs.edge_lists.comments import Comments
 from treemrf.formats.graphs.edge_lists.edge_columns import EdgeColumns, find_columns, not_edges
 from treemrf.formats.graphs.edge_lists.edge_rows import edge_rows
 from treemrf.formats.graphs.edge_lists.name_codes import BLANK, NameCodes, keep_names, without_decimals
@@ -45,7 +46,7 @@ def _without_tuples(text: str) -> str:
 def read_edge_list(source: Source) -> TreeMRF:
     """Read an edge list. Vertices come in order of appearance, or in numerical order if all are numbers."""
     if is_tuple_list(source):
-        source = Source(source.name, _without_tuples(source.text))
+        source = replace(source, text=_without_tuples(source.text))
     graph = simplify(list_edges(source, find_columns(source)))
     return graph_model(replace(graph, notes=(*_near_twins(graph), *graph.notes)), source.name)
 
@@ -53,14 +54,13 @@ def read_edge_list(source: Source) -> TreeMRF:
 def list_edges(source: Source, columns: EdgeColumns) -> Graph:
     """Return each edge as it is listed, unless the two columns plainly hold attributes."""
     rows = _Rows(source, columns)
-    comments: list[str] = []
-    for batch in edge_rows(source, headed=columns.named, skipped=comments.append)[1]:
+    comments = Comments()
+    for batch in edge_rows(source, headed=columns.named, comments=comments)[1]:
         rows.add(batch)
     listed = rows.graph()
     if not columns.named and _is_records(listed, spaced=columns.separator == SPACE):
         raise not_edges(source)
-    notes = [f"Skipped {counted(len(comments), 'comment line')}: {examples(comments[:4])}."] * bool(comments)
-    return replace(listed, notes=(*listed.notes, *notes))
+    return replace(listed, notes=(*listed.notes, *comments.notes()))
 
 
 def _near_twins(graph: Graph) -> list[str]:
@@ -108,7 +108,7 @@ class _Rows:
         is_edge = np.minimum(*pairs.T) != BLANK
         if not is_edge.any():
             raise self.source.error("it holds no edges.")
-        if meaning := self._meaning_of_first(names, pairs[is_edge]):
+        if not self.source.keep_rows and (meaning := self._meaning_of_first(names, pairs[is_edge])):
             first = int(np.argmax(is_edge))
             notes.append(f"Took line {self.lines[first]} for {meaning}.")
             pairs[first], is_edge[first] = BLANK, False
@@ -157,8 +157,8 @@ class _Rows:
         isolated: list[str] = []
         remarks: list[str] = []
         for row in np.flatnonzero((lone != BLANK) & ~used[lone]).tolist():
-            name, below = names[lone[row]], row > listed[-1]
-            unsplit = not foreign.isdisjoint(name) and not self.columns.has_parent
+            name, below = names[lone[row]], row > listed[-1] and not self.source.keep_rows
+            unsplit = not (foreign.isdisjoint(name) or self.columns.has_parent or self.source.keep_rows)
             if below and (name.lower() == "total" or (unsplit and (remarks or lone[row - 1] == BLANK))):
                 remarks.append(name)
             elif unsplit:
@@ -167,7 +167,9 @@ class _Rows:
             elif not used[lone[row]]:
                 used[lone[row]] = True
                 isolated.append(name)
-        notes = [f"Skipped the text below the list: {examples(remarks)}."] if remarks else []
+        notes = []
+        if remarks:
+            notes.append(f"Skipped {counted(len(remarks), 'line')} below the list: {examples(remarks)}.")
         if isolated:
             notes.append(
                 f"Kept {counted(len(isolated), 'vertex', 'vertices')} with no edge: {examples(isolated)}."

@@ -178,3 +178,29 @@ def test_section_numbers_are_not_taken_for_decimals(read):
 def test_comment_lines_are_counted_and_quoted(tmp_path):
     (path := tmp_path / "a.edges").write_text("# roads\na b\nb c\n% c d\n")
     assert read_model(path).notes[0] == "Skipped 2 comment lines: “# roads”, “% c d”."
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "note", "skipped"),
+    [
+        ("a.edges", "a b\nb c\n% c\n", "Skipped 1 comment line: “% c”.", {"%"}),
+        ("a.txt", "a\tb\nb\tc\nc\td # e\n", "Skipped 1 end-of-line remark: “# e”.", {"d # e"}),
+        ("a.edges", "4 3\na b\nb c\nc d\n", "Took line 1 for the numbers", {"4", "3"}),
+        ("a.csv", "Our roads\n\na,b\nb,c\n", "Skipped 1 line above the list: “Our roads”.", {"Our roads"}),
+        ("a.csv", "a,b\nb,c\n\nTotal\n", "Skipped 1 line below the list: “Total”.", {"Total"}),
+        ("a.adjlist", "a b c\n#d a\n", "Skipped 1 comment line: “#d a”.", {"#d"}),
+        ("a.adjlist", 'a b "c#"\nb d#\n', "Skipped 1 end-of-line remark: “#”.", {"d#"}),
+    ],
+)
+def test_what_is_skipped_is_counted_and_can_be_kept(tmp_path, name, text, note, skipped):
+    (path := tmp_path / name).write_text(text)
+    usual, whole = read_model(path), read_model(path, keep_rows=True)
+    assert any(said.startswith(note) for said in usual.notes)
+    assert set(whole.names) - set(usual.names) == skipped
+    assert not any(said.startswith(("Skipped", "Took")) for said in whole.notes)
+
+
+def test_the_attributes_of_networkx_are_counted_unless_they_are_empty(tmp_path):
+    (path := tmp_path / "a.edges").write_text("a b {'weight': 2}\nb c {}\n")
+    for keep_rows in (False, True):
+        assert read_model(path, keep_rows=keep_rows).notes[0] == "Ignored 1 attribute list: “{'weight': 2}”."
