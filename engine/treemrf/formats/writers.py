@@ -11,8 +11,9 @@ from treemrf.core.arrays import Ints
 from treemrf.core.errors import InputError
 from treemrf.formats.graphs.records import rate_attributes
 from treemrf.formats.graphs.stored_network import edges_of, factors_by_vertex
-from treemrf.formats.networks.writing import bif_pieces, net_pieces, runs, uai_pieces
+from treemrf.formats.networks.writing import bif_pieces, net_pieces, uai_pieces
 from treemrf.formats.text.markup import UNWRITABLE
+from treemrf.formats.text.numbers import run_texts
 from treemrf.formats.text.output import extension_of, writing_text
 from treemrf.formats.trees.tree_text import Column, graphml_pieces
 from treemrf.model.mrf import TreeMRF
@@ -56,7 +57,7 @@ def _graphml(model: Model) -> Iterator[str]:
     vertex["unary"] = partial(_words, model.unary.values, model.unary.offsets)
     edge: dict[str, Column] = {
         "pairwise": partial(_words, model.pairwise.values, model.pairwise.offsets),
-        "rows": lambda part: [model.names[v] for v in model.edges[part, 0].tolist()],
+        "rows": lambda part: model.names.pick(model.edges[part, 0].tolist()),
     }
     if model.lengths is not None:
         edge["length"] = model.lengths
@@ -74,4 +75,4 @@ def _losses(format: str, model: Model) -> list[str]:
 
 
 def _words(values: np.ndarray, offsets: Ints, part: slice) -> list[str]:
-    return list(map(" ".join, runs(values, offsets, part)))
+    return run_texts(values, offsets[part.start : part.stop + 1])

@@ -137,14 +137,6 @@ class Listed(Names):
             v, name = next((v, name) for v, name in enumerate(self._names) if self._vertex_of[name] != v)
             raise InputError(f"Vertices {v} and {self._vertex_of[name]} are both named {name!r}.")
 
-    @classmethod
-    def from_index(cls, vertex_of: dict[str, int]) -> "Listed":
-        """Take over a dictionary that numbers its names in order, which is cheaper than making another."""
-        check_names(vertex_of)
-        names = cls(())
-        names._names, names._vertex_of = tuple(vertex_of), vertex_of
-        return names
-
     def __len__(self) -> int:
         return len(self._names)
 

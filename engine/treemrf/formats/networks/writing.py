@@ -1,20 +1,21 @@
 """A model's text as UAI, BIF or Hugin NET. Each writer adds to ``notes`` what the format cannot hold."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import pairwise, product
+from operator import ne
 from urllib.parse import quote
 
 import numpy as np
 
-from treemrf.core.arrays import Ints
+from treemrf.core.arrays import Ints, offsets_of
 from treemrf.core.progress import batches
 from treemrf.core.wording import counted
 from treemrf.formats.networks.conditionals import conditional_factors, own_factors
 from treemrf.formats.networks.declarations import SPELLING
 from treemrf.formats.networks.uai_order import transposed
-from treemrf.formats.text.numbers import number_texts
+from treemrf.formats.text.numbers import run_texts
 from treemrf.model.factors import Factors
 from treemrf.model.network import Model, Network
 
@@ -45,72 +46,69 @@ def uai_pieces(model: Model, notes: list[str]) -> Iterator[str]:
         yield " " * bool(part.start) + " ".join(map(str, model.state_counts[part].tolist()))
     yield f"\n{len(factors)}\n"
     for part in batches(len(factors), "Writing the scopes"):
-        scopes = runs(factors.scopes, factors.scope_offsets, part)
-        yield "".join(f"{len(scope)} {' '.join(scope)}\n" for scope in scopes)
+        scopes = run_texts(factors.scopes, factors.scope_offsets[part.start : part.stop + 1])
+        yield "".join(map("{} {}\n".format, factors.arities[part].tolist(), scopes))
     for part in batches(len(factors), "Writing the tables"):
-        tables = runs(factors.values, factors.value_offsets, part)
-        yield "".join(f"\n{len(table)}\n{' '.join(table)}\n" for table in tables)
+        bounds = factors.value_offsets[part.start : part.stop + 1]
+        yield "".join(map("\n{}\n{}\n".format, np.diff(bounds).tolist(), run_texts(factors.values, bounds)))
 
 
 def bif_pieces(model: Model, notes: list[str]) -> Iterator[str]:
     factors = conditional_factors(model)
-    names, states, spellings = _respelled(model, _WORD, _WORD_OR_NUMBER, notes)
+    names, kinds, spellings = _respelled(model, _WORD, _WORD_OR_NUMBER, notes)
     yield "network model {\n}\n"
-    declared, body = cache(_bif_states), lru_cache(_BODIES_KEPT)(_bif_body)
-    for vertex, (name, own) in enumerate(zip(names, states, strict=True)):
+    declared, body = list(map(_bif_states, kinds)), lru_cache(_BODIES_KEPT)(partial(_bif_body, kinds))
+    for vertex, (name, kind) in enumerate(zip(names, model.states.kind_of.tolist(), strict=True)):
         spelling = f"  property {SPELLING} = {spellings[vertex]};\n" if vertex in spellings else ""
-        yield f"variable {name} {{\n{declared(own)}{spelling}}}\n"
-    for parents, child, table in _tables(factors):
-        given = " | " + ", ".join([names[v] for v in parents]) if parents else ""
-        lines = body(len(states[child]), *[states[v] for v in parents]) % tuple(table)
-        yield f"probability ( {names[child]}{given} ) {{\n{lines}}}\n"
+        yield f"variable {name} {{\n{declared[kind]}{spelling}}}\n"
+    for child, parents, parent_kinds, rows in _tables(factors, names, model.states.kind_of, ", "):
+        given = " | " + ", ".join(parents) if parents else ""
+        yield f"probability ( {child}{given} ) {{\n{body(parent_kinds) % rows}}}\n"
 
 
 def _bif_states(own: tuple[str, ...]) -> str:
     return f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};\n"
 
 
-def _bif_body(width: int, *parents: tuple[str, ...]) -> str:
-    """Return the lines of a table, with %s for each number."""
-    row = ", ".join(["%s"] * width)
-    keys = [f"({', '.join(key)})" for key in product(*parents)] if parents else ["table"]
-    return "".join(f"  {key} {row};\n" for key in keys)
+def _bif_body(kinds: Sequence[tuple[str, ...]], parents: tuple[int, ...]) -> str:
+    """Return the lines of a table whose parents have these kinds of states, with %s for each row."""
+    keys = (f"({', '.join(key)})" for key in product(*(kinds[kind] for kind in parents)))
+    return "".join(f"  {key} %s;\n" for key in (keys if parents else ["table"]))
 
 
 def net_pieces(model: Model, notes: list[str]) -> Iterator[str]:
     factors = conditional_factors(model)
-    names, states, spellings = _respelled(model, _IDENTIFIER, _STRING, notes)
+    names, kinds, spellings = _respelled(model, _IDENTIFIER, _STRING, notes)
     yield "net\n{\n}\n"
-    for vertex, (name, own) in enumerate(zip(names, states, strict=True)):
+    listed = [" ".join(f'"{state}"' for state in own) for own in kinds]
+    for vertex, (name, kind) in enumerate(zip(names, model.states.kind_of.tolist(), strict=True)):
         spelling = f'  {SPELLING} = "{spellings[vertex]}";\n' if vertex in spellings else ""
-        listed = " ".join(f'"{state}"' for state in own)
-        yield f"node {name}\n{{\n  states = ({listed});\n{spelling}}}\n"
-    for parents, child, table in _tables(factors):
-        width = len(states[child])
-        groups = [f"({' '.join(table[at : at + width])})" for at in range(0, len(table), width)]
-        for count in model.state_counts[parents[::-1]].tolist():
+        yield f"node {name}\n{{\n  states = ({listed[kind]});\n{spelling}}}\n"
+    for child, parents, parent_kinds, rows in _tables(factors, names, model.states.kind_of, " "):
+        groups = [f"({row})" for row in rows]
+        for count in (len(kinds[kind]) for kind in reversed(parent_kinds)):
             groups = [
                 "(" + "\n    ".join(groups[at : at + count]) + ")" for at in range(0, len(groups), count)
             ]
-        given = " | " * bool(parents) + " ".join(names[v] for v in parents)
-        yield f"potential ({names[child]}{given})\n{{\n  data = {groups[0]};\n}}\n"
+        given = " | " * bool(parents) + " ".join(parents)
+        yield f"potential ({child}{given})\n{{\n  data = {groups[0]};\n}}\n"
 
 
-def runs(values: np.ndarray, offsets: Ints, part: slice) -> Iterable[list[str]]:
-    """Return some of the runs of numbers that lie end to end, as texts that read back exactly."""
-    bounds = offsets[part.start : part.stop + 1]
-    texts = number_texts(values, slice(bounds[0], bounds[-1]))
-    return (texts[start:end] for start, end in pairwise((bounds - bounds[0]).tolist()))
-
-
-def _tables(factors: Factors) -> Iterator[tuple[list[int], int, list[str]]]:
-    """Yield the parents, the child and the entries of each table."""
+def _tables(
+    factors: Factors, names: list[str], kind_of: Ints, separator: str
+) -> Iterator[tuple[str, list[str], tuple[int, ...], tuple[str, ...]]]:
+    """Yield each table's child, its parents, their kinds of states, and its rows."""
     for part in batches(len(factors), "Writing the tables"):
         bounds = factors.scope_offsets[part.start : part.stop + 1]
-        scopes = factors.scopes[bounds[0] : bounds[-1]].tolist()
-        tables = runs(factors.values, factors.value_offsets, part)
-        for (start, end), table in zip(pairwise((bounds - bounds[0]).tolist()), tables, strict=True):
-            yield scopes[start : end - 1], scopes[end - 1], table
+        scopes = factors.scopes[bounds[0] : bounds[-1]]
+        named, kinds = list(map(names.__getitem__, scopes.tolist())), tuple(kind_of[scopes].tolist())
+        starts = factors.value_offsets[part.start : part.stop + 1]
+        widths = factors.state_counts[factors.scopes[bounds[1:] - 1]]
+        heights = np.diff(starts) // widths
+        rows = tuple(run_texts(factors.values, starts[0] + offsets_of(np.repeat(widths, heights)), separator))
+        spans = pairwise((bounds - bounds[0]).tolist()), pairwise(offsets_of(heights).tolist())
+        for (start, end), (top, bottom) in zip(*spans, strict=True):
+            yield named[end - 1], named[start : end - 1], kinds[start : end - 1], rows[top:bottom]
 
 
 def _agrum_misreads(factors: Factors, bayesian: bool) -> bool:
@@ -123,25 +121,22 @@ def _agrum_misreads(factors: Factors, bayesian: bool) -> bool:
 def _respelled(
     model: Model, as_name: re.Pattern[str], as_state: re.Pattern[str], notes: list[str]
 ) -> tuple[list[str], list[tuple[str, ...]], dict[int, str]]:
-    """Return names and states that the format takes, and the exact ones of each variable that differs."""
-    names = _plain_words(model.names, as_name)
-    kinds = model.states.kinds
-    plain = [tuple(_plain_words(own, as_state)) for own in kinds]
-    exact = [" ".join(map(_quoted, own)) for own in kinds]
-    states: list[tuple[str, ...]] = []
+    """Return names and kinds of states that the format takes, and the exact ones of variables that differ."""
+    own, kinds, kind_of = list(model.names), model.states.kinds, model.states.kind_of
+    names, plain = _plain_words(own, as_name), [tuple(_plain_words(kind, as_state)) for kind in kinds]
+    exact = [" ".join(map(_quoted, kind)) for kind in kinds]
+    differ = np.array(list(map(ne, plain, kinds)))[kind_of]
     spellings = {}
     for part in batches(model.n, "Writing the variables"):
-        kind_of = model.states.kind_of[part].tolist()
-        for word, name, kind in zip(names[part], model.names[part], kind_of, strict=True):
-            if word != name or plain[kind] != kinds[kind]:
-                spellings[len(states)] = f"{_quoted(name)} {exact[kind]}"
-            states.append(plain[kind])
+        differ[part] |= np.array(list(map(ne, names[part], own[part])))
+        for vertex in (part.start + np.flatnonzero(differ[part])).tolist():
+            spellings[vertex] = f"{_quoted(own[vertex])} {exact[kind_of[vertex]]}"
     if spellings:
         notes.append(
             f"Names here are plain words, so other programs will see {counted(len(spellings), 'variable')} "
             "with a simplified name or states. This app reads the exact ones back."
         )
-    return names, states, spellings
+    return names, plain, spellings
 
 
 def _quoted(text: str) -> str:

@@ -1,27 +1,56 @@
-"""Many numbers as texts that read back exactly."""
+"""Many numbers as texts that read back exactly. Where there are many in all, pyarrow finds the digits."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from treemrf.core.arrays import Ints
+
 _WORTH_THE_IMPORT = 200_000
 
 
 def number_texts(values: NDArray[Any], part: slice) -> list[str]:
-    """Return the `repr` of each number in a part. Where there are many in all, pyarrow finds the digits.
+    """Return the `repr` of each number in a part.
 
     >>> number_texts(np.array([0.1, 1, 1e-5, 7]), slice(3))
     ['0.1', '1.0', '1e-05']
     """
-    numbers = values[part]
-    if len(values) < _WORTH_THE_IMPORT or values.dtype != np.float64:
-        return list(map(repr, numbers.tolist()))
-    import pyarrow as pa  # slow to import
+    return _listed(_spelled(values[part])) if _are_many(values) else list(map(repr, values[part].tolist()))
 
+
+def run_texts(values: NDArray[Any], bounds: Ints, separator: str = " ") -> list[str]:
+    """Return the numbers from each bound to the next as one text.
+
+    >>> run_texts(np.arange(9), np.array([2, 5, 6]))
+    ['2 3 4', '5']
+    """
+    part, starts = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+    if not _are_many(values):
+        texts = number_texts(values, part)
+        return [separator.join(texts[start:end]) for start, end in pairwise(starts.tolist())]
+    from pyarrow import LargeListArray, compute  # slow to import
+
+    return _listed(compute.binary_join(LargeListArray.from_arrays(starts, _spelled(values[part])), separator))
+
+
+def _are_many(values: NDArray[Any]) -> bool:
+    return len(values) >= _WORTH_THE_IMPORT and (values.dtype == np.float64 or values.dtype.kind in "iu")
+
+
+def _spelled(numbers: NDArray[Any]) -> Any:
+    import pyarrow as pa  # slow to import
+    from pyarrow import compute
+
+    texts = pa.array(numbers).cast(pa.string())
+    if numbers.dtype.kind != "f":
+        return texts
     # It spells whole numbers and exponents in its own way.
-    alike = (np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e9) & (numbers != np.floor(numbers))
-    texts = np.empty(len(numbers), object)
-    texts[alike] = pa.array(numbers[alike]).cast(pa.string()).to_numpy(zero_copy_only=False)
-    texts[~alike] = list(map(repr, numbers[~alike].tolist()))
-    return list(texts.tolist())
+    odd = ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e9) & (numbers != np.floor(numbers)))
+    own = pa.array(list(map(repr, numbers[odd].tolist())), pa.string())
+    return compute.replace_with_mask(texts, pa.array(odd), own)
+
+
+def _listed(texts: Any) -> list[str]:
+    return list(texts.to_numpy(zero_copy_only=False).tolist())

@@ -10,6 +10,7 @@ import numpy as np
 from treemrf.core.arrays import Ints
 from treemrf.core.progress import batches
 from treemrf.formats.text.markup import SPECIAL, escape
+from treemrf.formats.text.numbers import number_texts
 from treemrf.model.tree import preorder
 
 Column = Sequence[Any] | np.ndarray[Any, Any] | Callable[[slice], Sequence[Any]]
@@ -74,13 +75,16 @@ def graphml_pieces(
             key = f"{owner[0]}k{index}"
             yield f'<key id="{key}" for="{owner}" attr.name="{escape(name)}" attr.type="{kind}"/>\n'
     direction = "directed" if directed else "undirected"
-    yield f'<graph edgedefault="{direction}">{_data("g", columns["graph"], slice(0, 1))[0]}\n'
+    yield _joined(1, f'<graph edgedefault="{direction}">', *_data("g", columns["graph"], slice(0, 1)), "\n")
     for part in batches(len(names), "Writing the vertices"):
-        data = _data("n", columns["node"], part)
-        yield "".join(f'<node id="n{v}">{own}</node>\n' for v, own in enumerate(data, part.start))
+        ids, data = list(map(str, range(part.start, part.stop))), _data("n", columns["node"], part)
+        yield _joined(len(ids), '<node id="n', ids, '">', *data, "</node>\n")
     for part in batches(len(edges), "Writing the edges"):
-        rows = zip(edges[part].tolist(), _data("e", columns["edge"], part), strict=True)
-        yield "".join(f'<edge source="n{u}" target="n{v}">{own}</edge>\n' for (u, v), own in rows)
+        sources, targets = (number_texts(ends, part) for ends in edges.T)
+        data = _data("e", columns["edge"], part)
+        yield _joined(
+            len(sources), '<edge source="n', sources, '" target="n', targets, '">', *data, "</edge>\n"
+        )
     yield "</graph>\n</graphml>\n"
 
 
@@ -89,21 +93,25 @@ def _values(column: Column, part: slice) -> Sequence[Any]:
     return list(values.tolist()) if isinstance(values, np.ndarray) else values
 
 
-def _data(prefix: str, columns: Mapping[str, Column], part: slice) -> list[str]:
-    """Return the data elements of each item in a slice."""
-    elements = [
-        _elements(f'<data key="{prefix}k{index}">', _values(column, part))
-        for index, column in enumerate(columns.values())
-    ]
-    return list(map("".join, zip(*elements, strict=True))) or [""] * (part.stop - part.start)
+def _data(prefix: str, columns: Mapping[str, Column], part: slice) -> Iterator[str | Sequence[str]]:
+    """Yield the pieces of the data elements of the items in a slice."""
+    for index, column in enumerate(columns.values()):
+        tag, values = f'<data key="{prefix}k{index}">', _values(column, part)
+        if set(map(type, values)) != {str}:
+            yield [
+                "" if value is None or value != value else f"{tag}{_text(value)}</data>" for value in values
+            ]
+        else:
+            escaped = list(map(cache(escape), values)) if SPECIAL.search("".join(values)) else values
+            yield from (tag, escaped, "</data>")
 
 
-def _elements(tag: str, values: Sequence[Any]) -> list[str]:
-    if set(map(type, values)) != {str}:
-        return ["" if value is None or value != value else f"{tag}{_text(value)}</data>" for value in values]
-    if SPECIAL.search("".join(values)):
-        values = list(map(cache(escape), values))
-    return [f"{tag}{value}</data>" for value in values]
+def _joined(count: int, *pieces: str | Sequence[str]) -> str:
+    """Return the text of so many items. Each piece is the same for all, or has a text for each."""
+    texts = [""] * (count * len(pieces))
+    for index, piece in enumerate(pieces):
+        texts[index :: len(pieces)] = [piece] * count if isinstance(piece, str) else piece
+    return "".join(texts)
 
 
 def _text(value: object) -> str:

@@ -1,18 +1,17 @@
 """Turning a long run of vertex names into integers."""
 
 import re
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain
 from operator import ne
+from typing import Any
 
 import numpy as np
 
 from treemrf.columns.values import is_number
 from treemrf.core.arrays import Ints
 from treemrf.core.limits import MAX_VERTICES, check_limit
-from treemrf.core.progress import report
+from treemrf.core.progress import batches, report
 from treemrf.formats.text.saved_cells import as_typed
 from treemrf.model.names import Listed, Numbered
 
@@ -20,45 +19,63 @@ BLANK = -1
 
 _MOST_WORDS = 3
 _SLICE = 20_000
+_WORTH_THE_IMPORT = 300_000
 _INTEGER = r"(?:0|[1-9][0-9]{0,14}+)"
 _ONE_INTEGER = re.compile(_INTEGER)
 _INTEGERS = re.compile(rf"(?:{_INTEGER}?+,)*+")
 
 
 class NameCodes:
-    """Gives equal names equal codes. While all names are plain integers it needs no dictionary, which is
-    several times faster."""
+    """Gives equal names equal codes: by value while all are plain integers, else in order of appearance."""
 
     def __init__(self) -> None:
-        self._numbers: list[Ints] = [np.empty(0, np.int64)]
-        self._codes = array("i")
-        self._code_of: defaultdict[str, int] = defaultdict(count().__next__, {"": BLANK})
+        self._numbers: list[Ints] | None = [np.empty(0, np.int64)]
+        self._names = [""]  # This makes the blank the first of all.
+        self._packed: list[Any] = []
 
     def add(self, names: list[str]) -> None:
         """Append names, of which the empty ones get the code `BLANK`."""
-        if not self._codes:
+        if self._numbers is not None:
             text = ",".join(names) + ","
             if _INTEGERS.fullmatch(text) and text.count(",") == len(names):
                 filled = ",".join(name or str(BLANK) for name in names) if "" in names else text[:-1]
                 self._numbers.append(np.fromstring(filled, np.int64, sep=","))
                 return
             for numbers in self._numbers:
-                self._look_up("" if number == BLANK else str(number) for number in numbers.tolist())
-            self._numbers.clear()
-        self._look_up(names)
+                self._keep("" if number == BLANK else str(number) for number in numbers.tolist())
+            self._numbers = None
+        self._keep(names)
 
     def finish(self) -> tuple[Ints, Sequence[str]]:
         """Return the code of each name that was added, and the name of each code. Call it once."""
-        if self._codes:
-            del self._code_of[""]
-            self._code_of.default_factory = None
-            return np.array(self._codes), Listed.from_index(self._code_of)
-        distinct, codes = np.unique(np.concatenate([[BLANK], *self._numbers]), return_inverse=True)
-        return codes[1:] - 1, _as_names(distinct[1:])
+        if self._numbers is not None:
+            distinct, codes = np.unique(np.concatenate([[BLANK], *self._numbers]), return_inverse=True)
+            return codes[1:] - 1, _as_names(distinct[1:])
+        if not self._packed:
+            code_of = {name: code for code, name in enumerate(dict.fromkeys(self._names), BLANK)}
+            return np.array([code_of[name] for name in self._names[1:]], np.int32), Listed(list(code_of)[1:])
+        self._pack()
+        coded = _arrow().concat_arrays(self._packed).dictionary_encode()
+        check_limit(len(coded.dictionary) - 1, MAX_VERTICES, "vertices")
+        slices = batches(len(names := coded.dictionary[1:]), "Reading the names", _SLICE)
+        listed = chain.from_iterable(names[part].to_numpy(zero_copy_only=False).tolist() for part in slices)
+        return np.from_dlpack(coded.indices)[1:] - 1, Listed(listed)
 
-    def _look_up(self, names: Iterable[str]) -> None:
-        self._codes.extend(map(self._code_of.__getitem__, names))
-        check_limit(len(self._code_of) - 1, MAX_VERTICES, "vertices")
+    def _keep(self, names: Iterable[str]) -> None:
+        self._names += names
+        if len(self._names) > (_SLICE if self._packed else _WORTH_THE_IMPORT):
+            self._pack()
+
+    def _pack(self) -> None:
+        """A dictionary of millions of names would wait on memory for each, and pyarrow's waits far less."""
+        self._packed.append(_arrow().array(self._names, _arrow().large_string()))
+        self._names = []
+
+
+def _arrow() -> Any:
+    import pyarrow  # slow to import
+
+    return pyarrow
 
 
 def without_decimals(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[str]]:
