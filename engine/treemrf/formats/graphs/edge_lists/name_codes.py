@@ -59,7 +59,7 @@ class NameCodes:
         check_limit(len(coded.dictionary) - 1, MAX_VERTICES, "vertices")
         slices = batches(len(names := coded.dictionary[1:]), "Reading the names", _SLICE)
         listed = chain.from_iterable(names[part].to_numpy(zero_copy_only=False).tolist() for part in slices)
-        return np.from_dlpack(coded.indices)[1:] - 1, Listed(listed)
+        return np.asarray(np.from_dlpack(coded.indices)[1:] - 1, np.int32), Listed(listed)
 
     def _keep(self, names: Iterable[str]) -> None:
         self._names += names
