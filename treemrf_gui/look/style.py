@@ -67,6 +67,7 @@ def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: floa
         border-radius: 2px; }}
     QCheckBox::indicator:checked, QAbstractItemView::indicator:checked, QMenu::indicator:non-exclusive:checked
         {{ image: url("{tick}"); background: {LIGHT.accent}; border-color: {LIGHT.accent}; }}
+    QCheckBox::indicator:indeterminate {{ image: url("{tick}"); background: {c.muted}; }}
     QCheckBox::indicator:focus {{ border-color: {c.accent}; }}
     QCheckBox::indicator:checked:focus {{ border-color: {c.text}; }}
     QCheckBox::indicator:disabled {{ border-color: {c.border}; }}

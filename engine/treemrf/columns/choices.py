@@ -23,7 +23,8 @@ class ColumnChoice:
     ones, and ``answers`` those that never do, such as "NA". ``day_first`` settles dates such as 01/02/2024,
     where the column itself does not. ``exact`` keeps every spelling apart. ``cuts`` are the lowest values of
     all bins but the first. ``merge`` gives states new names, and those with one name become one. ``order``
-    lists the states that come first, and ``name`` renames the column.
+    lists the states that come first, and ``name`` renames the column. For a block of tick boxes,
+    ``blank_is_answer`` says whether a row with no tick means "none", and holds for the whole block.
     """
 
     use: Use = "auto"
@@ -127,6 +128,9 @@ class TableOptions:
         return self.choose_all({name: choice})
 
     def choose_all(self, choices: Mapping[str, ColumnChoice]) -> "TableOptions":
-        """Return these options with other choices for some columns, which are then decided anew."""
-        decided = tuple(plan for plan in self.decided if plan.source not in choices)
+        """Return these options with other choices for some columns. Their blocks are then decided anew."""
+        blocks = {plan.block for plan in self.decided if plan.source in choices and plan.block}
+        decided = tuple(
+            plan for plan in self.decided if plan.source not in choices and plan.block not in blocks
+        )
         return replace(self, columns={**self.columns, **choices}, decided=decided)

@@ -27,13 +27,25 @@ class Remark:
 
 
 @dataclass(frozen=True)
+class Skip:
+    """Rows with no tick skipped their block if each of ``questions`` is blank or one of ``answers``.
+
+    Without questions, they all did.
+    """
+
+    questions: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ColumnPlan:
     """How the column that is headed ``source`` becomes the table's column ``name``.
 
     An answer is looked up in ``state_of`` by its value on ``scale``, or else by its text. With bins,
     ``edges`` holds the lowest value of each bin but the first. With ``parted_by``, a cell lists choices and
     the state says whether one of them is in ``state_of``. ``blanks`` mean no answer, and ``answers`` only
-    look so. A column that ``weighs`` the rows is set aside.
+    look so. A column that ``weighs`` the rows is set aside. ``block`` holds the first and the last heading
+    of a question that takes several ticks, and ``skip`` says which rows did not answer it.
     """
 
     name: str
@@ -50,10 +62,14 @@ class ColumnPlan:
     parted_by: str = ""
     weighs: Literal["", "counts", "weights"] = ""
     source: str = ""
+    block: tuple[str, ...] = ()
+    skip: Skip | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", self.source or self.name)
         highest = max(len(self.edges), self.blank_state, *self.state_of.values(), bool(self.parted_by))
+        if self.skip and not self.block:
+            raise ValueError(f"the plan for {self.name} lacks its block")
         if self.use != "aside" and highest >= len(self.states):
             raise ValueError(f"the plan for {self.name} leads to a state that it lacks")
 

@@ -14,6 +14,7 @@ from treemrf.columns.plan import MOST_BINS, plan_columns
 from treemrf.columns.profile import Profile
 from treemrf.columns.raw import Column, RawTable
 from treemrf.columns.rules.notes import column_notes, told_apart
+from treemrf.columns.rules.ticks import Block, find_blocks, skipped_rows, with_block
 from treemrf.columns.rules.weights import (
     UNUSED,
     Weighing,
@@ -26,7 +27,7 @@ from treemrf.columns.rules.weights import (
 )
 from treemrf.columns.scales import Scale
 from treemrf.columns.values import decimal_comma, is_blank
-from treemrf.core.arrays import Ints
+from treemrf.core.arrays import Bools, Ints
 from treemrf.core.errors import InputError
 from treemrf.core.limits import MAX_COLUMNS, MAX_TOTAL_STATES, check_limit, check_memory
 from treemrf.core.progress import batches, report
@@ -35,6 +36,7 @@ from treemrf.model.names import find_name, loose_name, make_unique
 from treemrf.model.propagation import MISSING
 
 _BLOCK_CELLS = 2**21
+_Kept = tuple[Column, Ints, Bools | None]  # with the state of each value, and the rows that skipped it
 
 
 class Encoded(NamedTuple):
@@ -50,7 +52,7 @@ class Decision(NamedTuple):
     """What becomes of one column of the file: one plan, or one for each choice that its cells list.
 
     For each plan, ``lookups`` holds the state of each of the column's values, and ``counts`` the rows that
-    are blank and then those in each state.
+    are blank and then those in each state. The rows that ``skipped`` its question are blank all the same.
     """
 
     column: Column
@@ -58,6 +60,7 @@ class Decision(NamedTuple):
     plans: tuple[ColumnPlan, ...]
     lookups: tuple[Ints, ...] = ()
     counts: tuple[Ints, ...] = ()
+    skipped: Bools | None = None
 
     @property
     def plan(self) -> ColumnPlan:
@@ -70,6 +73,7 @@ class Encoder:
     def __init__(self, raw: RawTable) -> None:
         self.raw = raw
         self._known: dict[str, tuple[object, Decision]] = {}
+        self._blocks: tuple[object, dict[str, Block]] = None, {}
 
     def decide(self, options: TableOptions) -> tuple[list[Decision], Weighing]:
         """Return what becomes of each column, and how the rows are weighed."""
@@ -85,20 +89,36 @@ class Encoder:
         weigher = next((plans[0] for plans in settled.values() if plans[0].weighs), None)
         weighing = self._weighing(weigher, declared=options.weights is None)
         counted_by = weighing.repeats is not None and weighing.notes
-        decisions = []
+        if self._blocks[0] != counted_by:
+            self._blocks = counted_by, find_blocks(self.raw.columns, weighing.repeats)
+        blocks = self._blocks[1]
+        means_none = {
+            blocks[name]: choice.blank_is_answer
+            for name, choice in options.columns.items()
+            if choice.blank_is_answer is not None
+        }
+        decisions, fresh = [], {}
         for index, column in enumerate(self.raw.columns):
             choice, plans = options.choice(column.name), settled.get(column.name)
-            key, known = (choice, plans, counted_by), self._known.get(column.name)
+            none = means_none.get(blocks[column.name])
+            key, known = (choice, none, plans, counted_by), self._known.get(column.name)
             if known is None or known[0] != key:
                 report("Reading the columns", index / len(self.raw.columns))
-                known = self._known[column.name] = key, self._decide_one(index, choice, plans, weighing)
+                known = key, self._decide_one(index, choice, none, plans, weighing)
+                fresh[index] = key
             decisions.append(known[1])
+        columns = dict(zip(self.raw.names, self.raw.columns, strict=True))
+        skipped = skipped_rows((decisions[index].plan for index in fresh), self.raw.names, columns)
+        for index, key in fresh.items():
+            name = self.raw.columns[index].name
+            decisions[index] = _skipping(decisions[index], skipped.get(name), weighing.repeats)
+            self._known[name] = key, decisions[index]
         return decisions, weighing
 
     def encode(self, options: TableOptions) -> Encoded:
         decisions, weighing = self.decide(options)
         plans = _named_apart(decisions)
-        kept = [(made.column, lookup) for made in decisions for lookup in made.lookups]
+        kept = [(made.column, lookup, made.skipped) for made in decisions for lookup in made.lookups]
         notes = column_notes(plans)
         if not kept:
             raise InputError(f"No column holds categories, numbers or dates to learn from. {' '.join(notes)}")
@@ -126,7 +146,8 @@ class Encoder:
         wanted = [_as_held(plan, columns) for plan in plans if plan.use != "aside"]
         sources = list(dict.fromkeys(plan.source for plan in wanted))
         label = dict(zip(sources, told_apart(sources), strict=True))
-        absent, notes, kept = [source for source in sources if source not in columns], [], []
+        absent, notes = [source for source in sources if source not in columns], []
+        kept: list[_Kept] = []
         if absent and strict:
             raise InputError(f"The rows lack {examples(absent)}. Give None for a blank.")
         if 2 * len(absent) > len(sources):
@@ -134,16 +155,16 @@ class Encoder:
         if absent:
             listed = ", ".join(label[source] for source in absent[:3]) + " and others" * (len(absent) > 3)
             notes.append(f"Left blank {counted(len(absent), 'column')} that it lacks: {listed}.")
-        profile = None
+        profile, skipped = None, skipped_rows(wanted, list(dict.fromkeys(p.source for p in plans)), columns)
         for index, plan in enumerate(wanted):
             report("Reading the columns", index / len(wanted))
             if plan.source not in columns:
-                kept.append((Column("", [""], np.zeros(self.raw.rows, np.int8)), np.array([MISSING])))
+                kept.append((Column("", [""], np.zeros(self.raw.rows, np.int8)), np.array([MISSING]), None))
                 continue
             if profile is None or profile.column is not columns[plan.source]:
                 profile = self._profile_for(plan, columns[plan.source])
             lookup, unknown = plan.lookup(profile)
-            kept.append((profile.column, lookup))
+            kept.append((profile.column, lookup, skipped.get(plan.source)))
             if unknown.any():
                 texts = examples([profile.texts[i] for i in np.flatnonzero(unknown)[:4].tolist()])
                 if strict:
@@ -212,13 +233,20 @@ class Encoder:
         return weigh(raw.weights, "weights" if (raw.weights % 1).any() else "counts", "the file's own weight")
 
     def _decide_one(
-        self, index: int, choice: ColumnChoice, plans: Sequence[ColumnPlan] | None, weighing: Weighing
+        self,
+        index: int,
+        choice: ColumnChoice,
+        means_none: bool | None,
+        plans: Sequence[ColumnPlan] | None,
+        weighing: Weighing,
     ) -> Decision:
         column = self.raw.columns[index]
         if plans is None:
             usual = replace(self._usual, day_first=choice.day_first)
             profile = Profile(column, usual, choice.blanks, choice.answers, weighing.repeats)
-            plans = self._plans(index, profile, choice)
+            block = self._blocks[1][column.name]
+            plans = self._plans(index, profile, choice, in_block=len(block.columns) > 1)
+            plans = with_block(plans, block, means_none, profile)
         elif plans[0].use != "aside":
             profile = self._profile_for(plans[0], column, weighing.repeats)
         if plans[0].use == "aside":
@@ -228,7 +256,9 @@ class Encoder:
         counts = (np.bincount(each - MISSING, profile.all_counts, slots).astype(np.int64) for each in lookups)
         return Decision(column, choice, tuple(plans), lookups, tuple(counts))
 
-    def _plans(self, index: int, profile: Profile, choice: ColumnChoice) -> list[ColumnPlan]:
+    def _plans(
+        self, index: int, profile: Profile, choice: ColumnChoice, *, in_block: bool
+    ) -> list[ColumnPlan]:
         columns, name = self.raw.columns, profile.column.name
         if choice == ColumnChoice() and len(profile.texts) == 1 and self._is_binary:
             said = Remark("constant, but kept with the states 0 and 1 like every column")
@@ -236,7 +266,7 @@ class Encoder:
         beside = [*columns[max(index - 1, 0) : index], *columns[index + 1 : index + 2]]
         among_ticks = any(len(other.values) == 2 and other.counts().all() for other in beside)
         most_bins = min(MOST_BINS, MAX_TOTAL_STATES // (2 * len(columns)))
-        plans = plan_columns(profile, choice, among_ticks=among_ticks, most_bins=most_bins)
+        plans = plan_columns(profile, choice, among_ticks=among_ticks, in_block=in_block, most_bins=most_bins)
         plan = plans[0]
         bare = plan.scale and not any(plan.scale.unit)
         if choice.use == "auto" and plan.use == "bins" and bare and is_named_weight(profile.column):
@@ -263,14 +293,28 @@ class Encoder:
         has_zeros = any("0" in column.values for column in self.raw.columns)
         return has_zeros and all(text in ("0", "1") or is_blank(text) for text in used)
 
-    def _gather(self, kept: Sequence[tuple[Column, Ints]], rows: Ints | None) -> Ints:
+    def _gather(self, kept: Sequence[_Kept], rows: Ints | None) -> Ints:
         count = self.raw.rows if rows is None else len(rows)
         check_memory(2 * count * len(kept), f"A table of {count:,} rows")
         codes = np.empty((count, len(kept)), np.int16)
         for part in batches(count, "Coding the rows", max(_BLOCK_CELLS // len(kept), 4096)):
             taken = part if rows is None else rows[part]
-            codes[part] = np.stack([lookup.take(column.codes[taken]) for column, lookup in kept]).T
+            states = np.stack([lookup.take(column.codes[taken]) for column, lookup, _ in kept])
+            for own, (_, _, skipped) in zip(states, kept, strict=True):
+                if skipped is not None:
+                    own[skipped[taken]] = MISSING
+            codes[part] = states.T
         return codes
+
+
+def _skipping(made: Decision, skipped: Bools | None, repeats: Ints | None) -> Decision:
+    if skipped is None:
+        return made
+    rows = int(skipped.sum() if repeats is None else skipped @ repeats)
+    for plan, counts in zip(made.plans, made.counts, strict=True):
+        counts[plan.blank_state - MISSING] -= rows
+        counts[0] += rows
+    return made._replace(skipped=skipped)
 
 
 def _named_apart(decisions: Sequence[Decision]) -> tuple[ColumnPlan, ...]:

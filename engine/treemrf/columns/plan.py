@@ -12,6 +12,7 @@ from treemrf.columns.profile import Profile
 from treemrf.columns.rules.bins import bins_at, quantile_bins
 from treemrf.columns.rules.several import SEPARATORS, list_separator, plan_choices
 from treemrf.columns.rules.spellings import Groups, case_matters, signs_in, spelled_as_codes
+from treemrf.columns.rules.ticks import TICK_BOX
 from treemrf.columns.rules.useless import identifies_rows, too_varied
 from treemrf.columns.values import Key, folded
 from treemrf.core.limits import MAX_NAME_LENGTH, MAX_STATES
@@ -21,7 +22,6 @@ from treemrf.model.names import find_name, make_unique
 BLANK, _UNTICKED = "(blank)", "(not ticked)"
 FEWEST_BINS, MOST_BINS = 4, 10
 USUAL_CAP = 20
-TICK_BOX = "a tick box, so a blank is an answer"
 
 _BINS = (FEWEST_BINS, 5, 6, 8, MOST_BINS)
 _ROWS_FOR_BINS = (1_000, 3_000, 10_000, 30_000)
@@ -31,9 +31,11 @@ _WORDS_AMONG_NUMBERS = 5
 
 
 def plan_columns(
-    profile: Profile, choice: ColumnChoice, *, among_ticks: bool = False, most_bins: int = MOST_BINS
+    profile: Profile, choice: ColumnChoice, *, among_ticks: bool, in_block: bool, most_bins: int
 ) -> list[ColumnPlan]:
     """Return the plan for a column or, if its cells list several choices, one for each of those."""
+    if (in_block or choice.blank_is_answer) and _is_tick_box(profile, among_ticks):
+        choice = replace(choice, blank_is_answer=None)  # It speaks of the rows with no tick in any box.
     separator = None
     if choice.use == "choices" or (choice.use == "auto" and not choice.cuts):
         separator = list_separator(profile)
@@ -42,9 +44,6 @@ def plan_columns(
     if not separator or not any(profile.listed(separator)):
         return [plan_column(profile, choice, among_ticks=among_ticks, most_bins=most_bins)]
     plans = plan_choices(profile, separator, choice.name or profile.column.name, choice.cap)
-    if choice.blank_is_answer:
-        said = Remark("a blank is an answer", profile.rows - profile.answers)
-        plans = [replace(plan, blank_state=0, said=(*plan.said, said)) for plan in plans]
     return [_with_marks(plan, profile, choice) for plan in plans]
 
 
@@ -115,7 +114,7 @@ def _declared_marks(plan: ColumnPlan, profile: Profile) -> tuple[str, ...]:
 
 def _is_tick_box(profile: Profile, among_ticks: bool) -> bool:
     """Return whether the only answer is a tick or the name of an option, so that a blank means "no"."""
-    if len(profile.texts) > 3 or profile.answers == profile.rows:
+    if not 0 < len(profile.texts) <= 3 or profile.answers == profile.rows:
         return False
     answer, *others = set(map(folded, profile.texts))
     named = re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", folded(profile.column.name).replace("_", " "))

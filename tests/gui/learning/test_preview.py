@@ -88,6 +88,19 @@ def test_the_preview_shows_what_became_of_each_column(preview):
     assert user.accepted() == TableOptions()
 
 
+def test_one_click_says_what_no_tick_means_for_a_whole_block(preview):
+    user = preview(("id,eats,Corn,Rice\n" + "1,yes,x,\n1,yes,x,x\n1,yes,,\n1,no,,\n1,yes,,x\n" * 20).encode())
+    user.click_row(2)
+    assert user.choices.blank_is_answer.checkState() == Qt.PartiallyChecked
+    assert user.states() == {"x": 40, "(not ticked)": 40, "Unobserved": 20}
+    user.click(user.choices.blank_is_answer)
+    user.click_row(3)
+    assert user.states() == {"x": 40, "(not ticked)": 60}
+    user.click(user.choices.blank_is_answer)
+    user.click_row(2)
+    assert user.states() == {"x": 40, "(not ticked)": 20, "Unobserved": 40}
+
+
 def test_every_choice_shows_its_effect_and_ends_in_the_options(preview):
     user = preview()
     user.click_row(1)

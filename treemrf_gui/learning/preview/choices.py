@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from treemrf.columns.encoder import Decision
@@ -27,6 +27,11 @@ _USES = {
 }
 _CUTS = {"dates": "2024-01-31", "times": "9:00; 17:30", "durations": "30:00"}
 _MOST_BINS = 100
+_BLANK = "A blank is an answer", "Give blanks a state of their own, as for a box that was left unticked"
+_NO_TICK = (
+    "Nothing chosen means “none of these”",
+    "Otherwise such a row skipped the question. A grey tick: only those who were not asked did",
+)
 
 
 class ChoicesPanel(QWidget):
@@ -58,9 +63,7 @@ class ChoicesPanel(QWidget):
             "No answer",
             "What means no answer, separated by semicolons. Delete a value to make it an answer",
         )
-        self.blank_is_answer = check_box(
-            "A blank is an answer", "Give blanks a state of their own, as for a box that was left unticked"
-        )
+        self.blank_is_answer = check_box(*_BLANK)
         self.exact = check_box(
             "Keep spellings apart", "Take Yes and YES, or 2 and 2.0, for different answers"
         )
@@ -100,7 +103,7 @@ class ChoicesPanel(QWidget):
         for box, count in ((self.bins, choice.bins or len(plan.edges) + 1), (self.cap, cap)):
             with QSignalBlocker(box):
                 box.setValue(count)
-        self.blank_is_answer.setChecked(bool(choice.blank_is_answer) or plan.blank_state != MISSING)
+        self._show_blanks(first)
         self.exact.setChecked(choice.exact)
         self.day_first.setChecked(bool(plan.scale and plan.scale.day_first))
         self.name.setText(choice.name or plan.source)
@@ -127,6 +130,18 @@ class ChoicesPanel(QWidget):
             field.setModified(False)
         if fields:
             self.changed.emit(fields)
+
+    def _show_blanks(self, shown: Decision) -> None:
+        plan, box = shown.plan, self.blank_is_answer
+        text, tooltip = _NO_TICK if plan.parted_by or len(set(plan.block)) > 1 else _BLANK
+        described(box, text, tooltip).setText(text)
+        state = Qt.CheckState.Unchecked
+        if plan.skip and plan.skip.questions:
+            state = Qt.CheckState.PartiallyChecked
+        elif not plan.skip and (shown.choice.blank_is_answer or plan.blank_state != MISSING):
+            state = Qt.CheckState.Checked
+        box.setCheckState(state)
+        box.setTristate(state == Qt.CheckState.PartiallyChecked)
 
     def _show_what_applies(self, selected: Sequence[Decision]) -> None:
         plans = [decision.plan for decision in selected]

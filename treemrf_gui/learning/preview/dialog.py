@@ -173,7 +173,10 @@ class PreviewDialog(QDialog):
         self._read(replace(self.options, columns={}, weights=None, decided=(), found=None))
 
     def _change_selected(self, fields: dict[str, Any]) -> None:
-        names = [decision.plan.source for decision in self._selected()]
+        plans = [decision.plan for decision in self._selected()]
+        if "blank_is_answer" in fields and (blocks := {plan.block for plan in plans if plan.block}):
+            plans += [decision.plan for decision in self.model.decisions if decision.plan.block in blocks]
+        names = [plan.source for plan in plans]
         try:
             changed = {name: replace(self.options.choice(name), **fields) for name in names}
         except InputError as error:

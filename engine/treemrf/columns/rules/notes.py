@@ -62,9 +62,10 @@ def told_apart(names: Sequence[str]) -> list[str]:
 def _shortened(name: str, shared: int, head: int) -> str:
     if len(name) <= max(head, _LONG):
         return f"“{name}”"
-    if shared < _LONG - 10:
+    item = name.rfind(" - ", _LONG - 10)
+    if shared < _LONG - 10 and item < 0:
         return quoted(name)
-    differs = min(shared, len(name) - 1)
+    differs = min(shared, len(name) - 1) if shared >= _LONG - 10 else item + 3
     item = name.rfind(" - ", max(differs - _LONG, 0), differs)
     start = item + 3 if item >= 0 else name.rfind(" ", differs - _HEAD, differs) + 1 or differs - 10
-    return f"“{name[:head].rstrip()}…{quoted(name[start:])[1:]}" if start > head else f"“{name}”"
+    return f"“{name[:head].rstrip()}…{quoted(name[start:])[1:]}" if start >= head else f"“{name}”"

@@ -8,10 +8,11 @@ import numpy as np
 
 from treemrf.columns.choices import TableOptions
 from treemrf.columns.encoder import Decision, Encoder
-from treemrf.columns.plan import TICK_BOX, USUAL_CAP
+from treemrf.columns.plan import USUAL_CAP
 from treemrf.columns.profile import FEW_VALUES, Profile
 from treemrf.columns.raw import Column, RawTable
 from treemrf.columns.rules.notes import told_apart
+from treemrf.columns.rules.ticks import TICK_BOX
 from treemrf.columns.rules.weights import UNUSED
 from treemrf.columns.scales import Scale
 from treemrf.columns.values import folded, is_amount, is_blank
@@ -83,7 +84,7 @@ def _differs(made: Decision) -> bool:
         was_tick = (
             answer in _TICKS or answer == name or name.startswith(f"{answer} (") or f"[{answer}]" in name
         )
-        return not was_tick or bool(profile.blanked)
+        return not was_tick or bool(profile.blanked) or bool(made.skipped is not None and made.skipped.any())
     if plan.use == "bins":
         few = len(profile.levels[0]) <= FEW_VALUES and len(profile.texts) < profile.answers
         return (choice.use == "auto" and few) or (choice.bins is None and len(plan.edges) >= _BINS)
