@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Protocol
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from treemrf.core.errors import InputError
 from treemrf.formats.workspace.archive import EXTENSION, reading_workspace, write_workspace
 from treemrf_gui.shell import dialogs, file_dialogs
+from treemrf_gui.shell.state import TabState
 from treemrf_gui.shell.tab import Tab
 from treemrf_gui.shell.tabs import Tabs
 from treemrf_gui.workspace.recent import RecentFiles
@@ -21,30 +22,13 @@ OPEN_JOB = "open"
 """Every way of opening shares this key, so that the last thing asked for wins."""
 
 
-class Restorable(Protocol):
-    """The state of a tab. Its snapshots are frozen dataclasses with a ``title``."""
-
-    @property
-    def replacing(self) -> Any:
-        """A signal: something else is about to be opened, and the old work is still there."""
-
-    @property
-    def opened(self) -> Any:
-        """A signal: something else has been opened."""
-
-    @property
-    def loaded(self) -> bool: ...
-    def snapshot(self) -> Any: ...
-    def restore(self, make: Callable[[], Any], title: str, then: Callable[[], object] | None) -> None: ...
-
-
 @dataclass(eq=False)
 class Part:
     """A tab whose work is kept."""
 
     name: str
     tab: Tab
-    state: Restorable
+    state: TabState
 
     @property
     def modified(self) -> bool:
@@ -98,7 +82,7 @@ class Session(QObject):
             then = partial(part.tab.undo_stack.settle, then)
         then()
 
-    def add(self, name: str, tab: Tab, state: Restorable) -> None:
+    def add(self, name: str, tab: Tab, state: TabState) -> None:
         """Keep the work of a tab under this name."""
         part = self.parts[name] = Part(name, tab, state)
         tab.undo_stack.changed.connect(self.changed)

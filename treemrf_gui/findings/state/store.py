@@ -11,18 +11,12 @@ from treemrf_gui.findings.state.computation import Computation
 from treemrf_gui.findings.state.document import Document, read
 from treemrf_gui.findings.state.snapshot import Choices, Pair, Snapshot, Source
 from treemrf_gui.shell.jobs import Jobs
+from treemrf_gui.shell.state import TabState
 from treemrf_gui.shell.undo import InJob, UndoStack
 
-_LOAD_JOB = "findings.load"
 
-
-class FindingsState(QObject):
-    """A choice is made at once, and the results follow. Until ``loaded``, there is no document."""
-
-    replacing = Signal()
-    """Another table is about to replace this one, whose undo stack is still there."""
-
-    opened = Signal()
+class FindingsState(TabState):
+    """A choice is made at once, and the results follow."""
 
     table_changed = Signal()
     """It comes before ``chosen``."""
@@ -34,20 +28,14 @@ class FindingsState(QObject):
     """The controls must show the choices anew: one has been made, undone or refused."""
 
     picked = Signal()
-    refused = Signal(str)
 
     document: Document
+    _load_job = "findings.load"
 
     def __init__(self, jobs: Jobs, undo_stack: UndoStack, parent: QObject) -> None:
-        super().__init__(parent)
-        self._jobs, self._undo_stack = jobs, undo_stack
-        self.loaded = False
+        super().__init__(jobs, undo_stack, parent)
         self.pair: Pair | None = None
         self.computation = Computation(jobs, self)
-
-    @property
-    def loading(self) -> bool:
-        return self._jobs.busy(_LOAD_JOB)
 
     @property
     def choices(self) -> Choices:
@@ -59,30 +47,6 @@ class FindingsState(QObject):
         if file := self.document.file:
             source = replace(source, options=file.settled(source.options, self.document.table))
         return Snapshot(source, self.choices, self.pair)
-
-    def restore(
-        self, make: Callable[[], Snapshot], title: str, then: Callable[[], object] | None = None
-    ) -> None:
-        """Open the snapshot that ``make`` returns, in a job. If that fails, nothing changes."""
-
-        def work() -> tuple[Document, Pair | None]:
-            snapshot = make()
-            return read(snapshot.source, snapshot.choices), snapshot.pair
-
-        def show(document: Document, pair: Pair | None) -> None:
-            if self.loaded:
-                self.replacing.emit()
-            self.pair = pair
-            self._show(document)
-            self._undo_stack.clear()
-            self.opened.emit()
-            if then:
-                then()
-
-        settle = self._undo_stack.settle
-        self._jobs.submit(
-            _LOAD_JOB, work, lambda done: settle(partial(show, *done)), title=f"Opening {title}"
-        )
 
     def read_again(self, source: Source) -> None:
         """Read the same records another way, as one undo step, keeping the choices that still apply."""
@@ -104,7 +68,7 @@ class FindingsState(QObject):
                     self._step_to(self.document.choosing(choices))
             except InputError as error:
                 self.chosen.emit()
-                self.refused.emit(str(error))
+                self.refuse(error)
 
         if self.loaded:
             self._undo_stack.change("Choosing", start)
@@ -114,6 +78,17 @@ class FindingsState(QObject):
         self.pair = pair
         self._show(self.document)
         self.picked.emit()
+
+    def _opening_job(self, make: Callable[[], Snapshot]) -> InJob:
+        def work() -> tuple[Document, Pair | None]:
+            snapshot = make()
+            return read(snapshot.source, snapshot.choices), snapshot.pair
+
+        def show(result: tuple[Document, Pair | None]) -> None:
+            document, self.pair = result
+            self._show(document)
+
+        return InJob(work, show)
 
     def _step_to(self, document: Document) -> None:
         before = self.document

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from treemrf import ImpossibleEvidence, InputError, decompose
+from treemrf import ImpossibleEvidence, decompose
 from treemrf_gui.inference.state.document import Document, Snapshot, build, same_graph
 from treemrf_gui.inference.state.own import OWN
 from treemrf_gui.inference.state.shown import ShownState, is_small
@@ -14,37 +14,14 @@ from treemrf_gui.shell.undo import InJob
 class RevisableState(ShownState):
     """Each new document is built in a job, and shown once it is whole."""
 
+    _load_job = "inference.load"
+
     def refuse(self, error: Exception, impossible: str = "") -> None:
         """Say why a revision has failed: in the words ``impossible``, if it is the labels that forbid it."""
         if impossible and isinstance(error, ImpossibleEvidence):
             self.refused.emit(impossible)
-        elif isinstance(error, InputError):
-            self.refused.emit(str(error))
         else:
-            self._jobs.failed.emit(error)
-
-    def restore(
-        self, make: Callable[[], Snapshot], title: str, then: Callable[[], object] | None = None
-    ) -> None:
-        """Open the snapshot that ``make`` returns, in a job; ``then`` follows. A failure changes nothing."""
-        aspect = self._aspect()
-
-        def work() -> tuple[Document, int]:
-            wanted = make()
-            return build(wanted, aspect), wanted.selected
-
-        def show(result: tuple[Document, int]) -> None:
-            self.replacing.emit()
-            self._undo_stack.clear()
-            self._show(*result)
-            self.opened.emit()
-            if then is not None:
-                then()
-
-        def done(result: tuple[Document, int]) -> None:
-            self._undo_stack.settle(partial(show, result))
-
-        self._jobs.submit("inference.load", work, done, title=f"Opening {title}")
+            super().refuse(error)
 
     def revise(
         self,
@@ -114,6 +91,15 @@ class RevisableState(ShownState):
             return now if is_used else replace(now, layout=layout, positions=None)
 
         self.revise(f"Use the {layout} layout", change, key="layout")
+
+    def _opening_job(self, make: Callable[[], Snapshot]) -> InJob:
+        aspect = self._aspect()
+
+        def work() -> tuple[Document, int]:
+            wanted = make()
+            return build(wanted, aspect), wanted.selected
+
+        return InJob(work, lambda result: self._show(*result))
 
     def _return_to(self, snapshot: Snapshot, aspect: float) -> InJob | None:
         """Undo and redo build the document again: keeping it would take far more memory."""

@@ -14,6 +14,7 @@ from treemrf_gui.inference.state.document import Document, Snapshot
 from treemrf_gui.inference.wording import state_text
 from treemrf_gui.look import theme
 from treemrf_gui.shell.jobs import Jobs
+from treemrf_gui.shell.state import TabState
 from treemrf_gui.shell.undo import UndoStack
 
 Label = int | tuple[float, ...] | None
@@ -24,19 +25,12 @@ _MOST_ENTRIES_WRITTEN = 1_000_000
 _MARGINALS_JOB = "inference.marginals"
 
 
-class ShownState(QObject):
+class ShownState(TabState):
     """The open document, the selection, the last trace and the marginals.
 
     ``selected`` and ``hovered`` are nodes of the decomposition: a vertex, n + an edge's index, or -1.
     ``labelled`` lists the vertices that have a label. ``before`` are the marginals before the last label.
-    Until ``loaded``, there is no document and no signal is emitted.
     """
-
-    opened = Signal()
-    """Another model has been loaded and the undo stack is empty. It follows ``document_changed``."""
-
-    replacing = Signal()
-    """`restore` is about to open something else. The old document and its undo stack are still there."""
 
     document_changing = Signal()
     """An open document is about to be replaced."""
@@ -55,14 +49,13 @@ class ShownState(QObject):
     step_changed = Signal()
     """``step`` has changed: the animation has moved on, or come to rest."""
 
-    refused = Signal(str)
+    document: Document
 
     def __init__(
         self, jobs: Jobs, undo_stack: UndoStack, aspect: Callable[[], float], parent: QObject
     ) -> None:
-        super().__init__(parent)
-        self._jobs, self._undo_stack, self._aspect = jobs, undo_stack, aspect
-        self._document: Document | None = None
+        super().__init__(jobs, undo_stack, parent)
+        self._aspect = aspect
         self._preview: Stream | None = None
         self.selected = self.hovered = -1
         self.labelled: Ints = np.empty(0, np.intp)
@@ -73,15 +66,6 @@ class ShownState(QObject):
         self.before: Floats | None = None
         self.colours: Colours | None = None
         theme.changed.connect(self._recolour)
-
-    @property
-    def loaded(self) -> bool:
-        return self._document is not None
-
-    @property
-    def document(self) -> Document:
-        assert self._document is not None, "Nothing is loaded yet."
-        return self._document
 
     @property
     def stream(self) -> Stream:
@@ -211,12 +195,13 @@ class ShownState(QObject):
     def _show(self, document: Document, selected: int) -> None:
         if self.loaded:
             self.document_changing.emit()
-        old, self._document, self._preview = self._document, document, None
+        is_alike = self.loaded and _same_states(self.document.stream.model, document.stream.model)
+        self.document, self.loaded, self._preview = document, True, None
         self.selected = selected if 0 <= selected < self.model.n + len(document.input.edges.pairs) else -1
         self.labelled = np.flatnonzero(self.stream.labels != UNLABELLED)
         self.hovered = self.step_index = -1
         self.trace = self.step = self.before = None
-        if old is None or not _same_states(old.stream.model, self.model):
+        if not is_alike:
             self.marginals = self.colours = None
         self.document_changed.emit()
         self._recolour()

@@ -123,7 +123,7 @@ class InferenceState(RevisableState):
 
         def show(result: tuple[Stream, Trace]) -> None:
             self.preview(None)
-            replaced, self._document = self.label(vertex), replace(self.document, stream=result[0])
+            replaced, self.document = self.label(vertex), replace(self.document, stream=result[0])
             self._show_label(vertex, label, replaced, result[1])
 
         return InJob(work, show)

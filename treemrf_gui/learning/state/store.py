@@ -15,27 +15,17 @@ from treemrf_gui.learning.state.document import Document, build
 from treemrf_gui.learning.state.rounds import Pair, RoundReader, RoundRequest, ShownRound, read_round
 from treemrf_gui.learning.state.snapshot import Snapshot, StoredFile, View
 from treemrf_gui.shell.jobs import Jobs
+from treemrf_gui.shell.state import TabState
 from treemrf_gui.shell.undo import InJob, UndoStack
 
 _Prepared = tuple[Document, Cursor, ShownRound]
-_LOAD_JOB = "learning.load"
 
 
-class LearningState(QObject):
+class LearningState(TabState):
     """The open document, the round, the picked pair, and what is ``shown`` of them.
 
     Round t has counted t rows and is about to be charged for the next. What is shown may lag behind.
-    Until ``loaded``, there is no document and no signal is emitted.
     """
-
-    opening = Signal()
-    """A job has begun to read another table."""
-
-    replacing = Signal()
-    """Another table is about to replace this one, whose undo stack is still there."""
-
-    opened = Signal()
-    """Another table has been loaded and the undo stack is empty. It follows ``document_changed``."""
 
     document_changed = Signal()
     """The rows, the settings or the view have changed."""
@@ -47,14 +37,11 @@ class LearningState(QObject):
     details_shown = Signal()
     """It follows ``round_shown``, but during playback only now and then."""
 
-    refused = Signal(str)
-
     document: Document
+    _load_job = "learning.load"
 
     def __init__(self, jobs: Jobs, undo_stack: UndoStack, parent: QObject) -> None:
-        super().__init__(parent)
-        self._jobs, self._undo_stack = jobs, undo_stack
-        self.loaded = False
+        super().__init__(jobs, undo_stack, parent)
         self._since: int | None = 0
         self.round = 0
         self.pair: Pair | None = None
@@ -66,10 +53,6 @@ class LearningState(QObject):
         self._reader.arrived.connect(self._call_if_shown)
         self._reader.detailed.connect(self.details_shown)
         undo_stack.changed.connect(self._tell_if_settled)
-
-    @property
-    def loading(self) -> bool:
-        return self._jobs.busy(_LOAD_JOB)
 
     @property
     def shown(self) -> ShownRound:
@@ -99,29 +82,6 @@ class LearningState(QObject):
         options = file.settled(now.options, self.document.table) if file else now.options
         return replace(now, options=options, round=self.round, pair=self.pair)
 
-    def restore(
-        self, make: Callable[[], Snapshot], title: str, then: Callable[[], object] | None = None
-    ) -> None:
-        """Open the snapshot that ``make`` returns, in a job. If that fails, nothing changes."""
-
-        def work() -> _Prepared:
-            snapshot = make()
-            return _prepared(build(snapshot), snapshot.round, snapshot.pair)
-
-        def show(prepared: _Prepared) -> None:
-            if self.loaded:
-                self.replacing.emit()
-            self.round, self._since = prepared[2].request.round, prepared[2].request.since
-            self._show(prepared, prepared[2].request.pair)
-            self._undo_stack.clear()
-            self.opened.emit()
-            if then:
-                then()
-
-        settle = self._undo_stack.settle
-        self._jobs.submit(_LOAD_JOB, work, lambda done: settle(partial(show, done)), title=f"Opening {title}")
-        self.opening.emit()
-
     def revise(self, text: str, change: Callable[[Snapshot], dict[str, Any]], key: str = "") -> None:
         """Set the fields that ``change`` returns for the snapshot, in its turn and as one undo step.
 
@@ -133,7 +93,7 @@ class LearningState(QObject):
             try:
                 fields = change(before)
             except InputError as error:
-                self._give_up(error)
+                self.refuse(error)
                 return None
             if all(getattr(before, name) == value for name, value in fields.items()):
                 return None
@@ -142,7 +102,7 @@ class LearningState(QObject):
             return redo(partial(self._undo_stack.record, undo, redo))
 
         if self.loaded:
-            self._undo_stack.change(text, start, key, self._give_up)
+            self._undo_stack.change(text, start, key, self.refuse)
 
     def read_as(self, file: StoredFile | None, options: TableOptions) -> None:
         """If this is the open file, read it with these options. The rows keep their order and test share."""
@@ -181,6 +141,18 @@ class LearningState(QObject):
             self.hovered = what
             self._ask()
 
+    def _opening_job(self, make: Callable[[], Snapshot]) -> InJob:
+        def work() -> _Prepared:
+            snapshot = make()
+            return _prepared(build(snapshot), snapshot.round, snapshot.pair)
+
+        def show(prepared: _Prepared) -> None:
+            request = prepared[2].request
+            self.round, self._since = request.round, request.since
+            self._show(prepared, request.pair)
+
+        return InJob(work, show)
+
     def _bring_about(self, snapshot: Snapshot, then: Callable[[], object] = lambda: None) -> InJob | None:
         old, round = self.document, self.round
         now = old.snapshot
@@ -206,12 +178,6 @@ class LearningState(QObject):
         if self._waiting and self.shown.request.is_drawn_like(self._wanted()):
             then, self._waiting = self._waiting, None
             then()
-
-    def _give_up(self, error: Exception) -> None:
-        if isinstance(error, InputError):
-            self.refused.emit(str(error))
-        else:
-            self._jobs.failed.emit(error)
 
     def _tell_if_settled(self) -> None:
         if self.loaded and self._undo_stack.settled:
