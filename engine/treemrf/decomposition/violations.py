@@ -174,7 +174,8 @@ class Violations(ShownAsHtml, Sequence[Violation]):
         inside = self._is_under(self.model.edges, head)
         ends = self.model.edges[inside[:, ::-1] & ~inside]
         boundary, split = ends[np.argsort(self.depth[ends], kind="stable")].tolist(), int(self.parent[head])
-        if len(boundary) == 3 and split in boundary:
+        # A boundary vertex that is no ancestor breaks rule 3, and no other split of the parent's mends that.
+        if len(boundary) == 3 and split in boundary and self._is_under(head, boundary).all():
             error = too_exposed(self.model, "splitting", split, boundary)
             return str(error), error.vertices
         return (

@@ -56,3 +56,10 @@ def test_each_missing_vertex_and_each_cycle_is_listed_and_what_is_left_is_a_fore
     assert [(each.rule, each.vertices) for each in found] == [(1, (6,)), (1, (7,)), (2, (1, 2, 3)), (2, (5,))]
     assert found.parent.tolist() == [1, -1, 3, 1, 3, -1, -1, -1, 7]
     assert str(caught.value) == found[0].message
+
+
+def test_no_path_is_advised_to_a_boundary_vertex_that_is_only_misplaced():
+    spider = TreeMRF([[0, 1], [1, 2], [2, 3], [2, 4]], [[1, 1]] * 5, [[[2, 1], [1, 2]]] * 4)
+    parted, wide = find_violations(spider, [-1, 2, 3, 0, 3])  # v4 belongs under v2, not beside it
+    assert (parted.rule, wide.rule, set(wide.vertices)) == (3, 5, {0, 3, 4})
+    assert "split on the path" not in wide.message

@@ -80,7 +80,9 @@ def test_a_long_list_grows_as_it_is_scrolled(driver, bring):
 def test_repair_marks_what_moved_and_both_stay_in_the_menu(driver, bring):
     driver.open(generate("star", 4))
     panel, box = bring([3, -1, 1, 2]), driver.tab.toolbar.method_box
-    assert "Rule 5" in driver.tab.banner.text
+    assert "Rule 5: splitting at v3" in driver.tab.banner.text
+    assert panel.faults.rows.topLevelItem(0).text(0) == "v3 leaves too many boundary vertices"
+    assert set(ringed(driver.panes.decomposition)) == {3}
     driver.press(driver.tab.banner.buttons["Repair it"])
     driver.jobs.wait()
     assert drawn(driver) == [2, -1, 1, 0] and box.currentText() == "mended"

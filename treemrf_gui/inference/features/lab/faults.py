@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSizePolicy, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from treemrf.decomposition import Violation, cover_from_parents
+from treemrf.core.arrays import Ints
+from treemrf.decomposition import Violation, Violations, cover_from_parents
 from treemrf_gui.canvas import Overlay, Ring
 from treemrf_gui.inference.features.lab.notices import announce_mending, named_rings
 from treemrf_gui.inference.features.lab.wording import name_of
@@ -20,7 +21,13 @@ from treemrf_gui.widgets.boxes import FLUSH, filled
 from treemrf_gui.widgets.form import button, listing, remark
 
 _ROWS_AT_ONCE, _MOST_RINGS = 100, 200
-_FAULTS = ("has no place", "is on a cycle", "are parted", "hangs too low", "has too many boundary vertices")
+_FAULTS = (
+    "has no place",
+    "is on a cycle",
+    "are parted",
+    "hangs too low",
+    "leaves too many boundary vertices",
+)
 _NEED_A_LEGAL_ONE = ("tool.split", "lab.construct", "export.decomposition")
 
 
@@ -38,6 +45,12 @@ def repair(tab: InferenceTab) -> None:
     )
 
 
+def _culprits(found: Violations) -> Ints:
+    """Return the split to blame for each violation. A component gets its boundary from the split above."""
+    above = found.parent[found.heads]
+    return np.where((found.rules == 5) & (above >= 0), above, found.heads)
+
+
 class Faults(QWidget):
     """It shows while an illegal decomposition does. Rows are added as the list is scrolled to its end."""
 
@@ -45,6 +58,8 @@ class Faults(QWidget):
         super().__init__()
         self._tab, self._state = tab, tab.state
         self.rows = listing("Violations", "Pick one to see its component", ("Violation", "Rule"))
+        self.rows.setUniformRowHeights(False)
+        self.rows.setWordWrap(True)  # The names come first, and may be long.
         self.rows.setMinimumHeight(90)
         self.rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.rows.currentItemChanged.connect(self._go_to_pick)
@@ -87,9 +102,10 @@ class Faults(QWidget):
             self.rows.topLevelItemCount(),
         )
         assert found is not None
+        culprits = _culprits(found)
         for index in range(start, min(start + _ROWS_AT_ONCE, len(found))):
             rule = int(found.rules[index])
-            vertices = found[index].vertices[:2] if rule == 3 else [int(found.heads[index])]
+            vertices = found[index].vertices[:2] if rule == 3 else [int(culprits[index])]
             names = " and ".join(name_of(model, vertex) for vertex in vertices)
             QTreeWidgetItem(self.rows, [f"{names} {_FAULTS[rule - 1]}", str(rule)])
 
@@ -109,7 +125,7 @@ class Faults(QWidget):
             )
             marks = Marks(rings, Overlay(rings=[*rings.rings, *head]), found.component(picked.head))
         else:
-            heads = np.unique(found.heads[:_MOST_RINGS]).tolist()
+            heads = np.unique(_culprits(found)[:_MOST_RINGS]).tolist()
             marks = Marks(decomposition=Overlay(rings=[Ring(head, theme.palette().error) for head in heads]))
         self.message.setText(picked.message if picked else "Pick one to see why, with its component shaded.")
         self._tab.panes.set_marks(FAULT_MARKS, marks)

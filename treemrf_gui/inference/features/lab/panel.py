@@ -119,7 +119,7 @@ class LabPanel(FormPage):
             widget.setHidden(bool(found))
         if found:
             self.verdict.setText(found.summary.capitalize())
-            self.figures.setText(f"Meanwhile, the answers come from the {cover.method} decomposition.")
+            self.figures.setText("Meanwhile, the answers come from the last legal decomposition.")
             self.figures.setToolTip("Every legal decomposition gives the same marginals")
             for part in (self.tables, self.splits, self.mend_button, self.mend_all_button):
                 part.hide()
