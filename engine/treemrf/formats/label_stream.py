@@ -11,7 +11,7 @@ from treemrf.core.limits import MAX_ROWS, check_limit
 from treemrf.formats.labels.trial_reader import TrialReader
 from treemrf.formats.tables.file import TableFile
 from treemrf.formats.tables.grid import Grid
-from treemrf.formats.tables.workbook import read_worksheet
+from treemrf.formats.tables.workbooks.sheets import read_worksheet
 from treemrf.formats.text.source import encoding_notes, find_encoding, naming
 from treemrf.inference.label_stream import LabelStream
 from treemrf.model.network import Model
@@ -41,9 +41,12 @@ def read_label_stream(path: str | Path, model: Model, encoding: str | None = Non
 
 def _as_text(grid: Grid) -> Iterator[str]:
     """Yield a worksheet with tabs between its cells, and each row on the line of its number."""
-    yield "\n" * int(grid.lines[0] - 1)
+    gaps = (np.diff(grid.lines, prepend=0) - 1).tolist()
     for start in range(0, len(grid.lines), _ROWS_AT_ONCE):
         columns = (column.texts(slice(start, start + _ROWS_AT_ONCE)) for column in grid.columns)
         rows = ([cell.replace("\n", " ") for cell in row] for row in zip(*columns, strict=True))
-        csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(rows)
+        writer = csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n")
+        for gap, row in zip(gaps[start : start + _ROWS_AT_ONCE], rows, strict=True):
+            text.write("\n" * gap)
+            writer.writerow(row)
         yield text.getvalue()

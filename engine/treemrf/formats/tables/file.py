@@ -19,12 +19,12 @@ from treemrf.formats.tables.binary import binary_format, read_binary
 from treemrf.formats.tables.delimited import split_grid
 from treemrf.formats.tables.grid import Grid
 from treemrf.formats.tables.records import CROSSTAB, find_records
-from treemrf.formats.tables.workbook import is_workbook, read_worksheet, sheet_names
+from treemrf.formats.tables.workbooks.sheets import is_workbook, read_worksheet, sheet_names
 from treemrf.formats.text.rows import SEPARATOR_NAMES, Splitter, find_separator, separator_named
 from treemrf.formats.text.source import Source, encoding_notes, find_encoding, naming, read_bytes, stream_text
 from treemrf.model.names import find_name
 
-WORKBOOK_EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOK_EXTENSIONS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_EXTENSIONS = (
     ".csv",
     ".tsv",

@@ -15,7 +15,7 @@ from treemrf.columns.choices import Found, TableOptions
 from treemrf.formats import read_raw_table
 from treemrf.formats.tables import binary
 from treemrf.formats.tables.file import TableFile
-from treemrf.formats.tables.squeeze import squeezed
+from treemrf.formats.tables.workbooks.squeeze import squeezed
 
 
 def arff(attributes, rows):
