@@ -55,7 +55,8 @@ class RateFit(Brief):
         fitted = [row.kind for row in self.candidates if not row.remark and row.kind in distinct]
         best = "best" if fitted[2:] else "better"
         among = f", the {best} by AIC of {_listed(fitted)}" if fitted[1:] else ""
-        outcome = f"Fitted {self.chosen.kind}{among}: log-likelihood {self.chosen.log_likelihood:,.3f}."
+        likelihood = f"{self.chosen.log_likelihood:,.3f}".replace("-", "−")
+        outcome = f"Fitted {self.chosen.kind}{among}: log-likelihood {likelihood}."
         return [outcome, *left_out(self.candidates), *self.warnings]
 
 
