@@ -82,7 +82,7 @@ class Lettering:
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, name)
         painter.setFont(theme.font(theme.Text.SMALL))
         painter.setPen(QColor(colours.text))
-        backing = marks.faded(colours.surface, 0.55)
+        backing = marks.faded(colours.surface, 0.85)
         for box, name in self.names:
             painter.fillRect(box.adjusted(0, 1, 0, -1), backing)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, name)
@@ -176,32 +176,25 @@ class Lettering:
         return np.asarray(fits)
 
     def _place_name(self, slot: int, whole: str, sides: Sides, lengths: Sequence[float]) -> None:
-        """Put the longest form of a name that fits on the side where it crosses the fewest edges."""
-        gap, font = self._projection.radii[slot] + 6, theme.font(theme.Text.SMALL)
-        most_lines = _MOST_LINES if sides is _SIDES else 1
-        for name in dict.fromkeys(
-            "\n".join(marks.wrapped(whole, font, each, most_lines)) for each in lengths
-        ):
-            is_whole = "".join(name.split()) == "".join(whole.split())
-            if not name.strip("…") or (most_lines > 1 and not set(name.split()[:-1]) <= set(whole.split())):
-                return  # A word in pieces is hard to read.
-            if most_lines > 1 and not is_whole and "\n" in name:
-                return  # Several lines that still do not say it all are only clutter.
+        """Put a name in the form, and on the side, in which it crosses the fewest edges."""
+        gap, is_free = self._projection.radii[slot] + 6, sides is _SIDES
+        best, least = None, np.inf if is_free else 1
+        for name in _forms(whole, lengths, _MOST_LINES if is_free else 1):
             size = self._metrics.size(0, name)
-            best, least = None, 1 if sides is not _SIDES else _MOST_INK if "\n" in name else np.inf
             for box in self._free_boxes(slot, size.width() + 2, size.height() - 2, gap, sides):
                 ink = int(self._ink[self._cells(box)].sum()) // _INK_STEP
-                if ink < least:
-                    best, least = box, ink
-                if not ink:
+                if ink < (min(least, _MOST_INK) if "\n" in name else least):
+                    best, least = (box, name), ink
+                if not least:
                     break
-            if best is not None:
-                leading = _LEADING if sides is _SIDES else 0  # Tips have a row each.
-                self._taken[self._cells(best.adjusted(-_NAME_GAP, -leading, _NAME_GAP, leading))] = True
-                self.names.append((best, name))
-                if is_whole:
-                    self.named.add(int(self._projection.vertices[slot]))
-                return
+            if not least:
+                break
+        if best is not None:
+            leading = _LEADING if is_free else 0  # Tips have a row each.
+            self._taken[self._cells(best[0].adjusted(-_NAME_GAP, -leading, _NAME_GAP, leading))] = True
+            self.names.append(best)
+            if _says_all(best[1], whole):
+                self.named.add(int(self._projection.vertices[slot]))
 
     def _free_boxes(
         self, slot: int, width: float, height: float, gap: float, sides: Sides
@@ -222,3 +215,22 @@ class Lettering:
         edges = box.left(), box.top(), box.right(), box.bottom()
         left, top, right, bottom = (max(round(edge / _CELL), 0) for edge in edges)
         return slice(top, bottom), slice(left, right)
+
+
+def _forms(whole: str, lengths: Sequence[float], most_lines: int) -> Iterator[str]:
+    """Yield the ways to write a name, the widest first. One that no lines can hold is cut to one line."""
+    font, seen = theme.font(theme.Text.SMALL), set[str]()
+    for length in lengths:
+        name = "\n".join(marks.wrapped(whole, font, length, most_lines))
+        # Words in pieces are hard to read, and several lines that still do not say it all are clutter.
+        if "\n" in name and not _says_all(name, whole):
+            if seen:
+                return
+            name = marks.wrapped(whole, font, length, 1)[0]
+        if name.strip("…") and name not in seen:
+            seen.add(name)
+            yield name
+
+
+def _says_all(name: str, whole: str) -> bool:
+    return name.split() == whole.split()
