@@ -76,11 +76,10 @@ class Badges:
 
 @dataclass(frozen=True)
 class Face:
-    """The lines of a card's name and of each state's, the width of the states' ``column``, and its size."""
+    """The lines of a card's name and of each state's, and its size."""
 
     title: Sequence[str]
     states: Sequence[Sequence[str]]
-    column: float
     width: float
     height: float
 

@@ -1,11 +1,12 @@
 """Putting either pane, or the side panel, away and bringing it back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from treemrf_gui.look import theme
 from treemrf_gui.shell.actions import Action, ActionSet
 
 _SWITCHES = (
@@ -22,6 +23,7 @@ class PaneSwitches(QObject):
     def __init__(self, commands: ActionSet, parts: Sequence[QWidget], parent: QObject) -> None:
         super().__init__(parent)
         self._commands, self._parts = commands, list(parts)
+        self._lent: list[QWidget] = []
         commands.add(
             Action(name, text, partial(self._show, place), "View", key, f"Show or hide the {text.lower()}",
                    icon, section=22, checkable=True, checked=True)
@@ -30,6 +32,22 @@ class PaneSwitches(QObject):
         for part in parts:
             part.installEventFilter(self)
         self._pass_on_keyboard()
+
+    def make_room(self, fits: Callable[[int], bool]) -> None:
+        """Put away the decomposition, and then the side, if only so the model pane has a width that ``fits``.
+
+        What was put away for one model comes back for the next.
+        """
+        model, decomposition, side = self._parts
+        for part in self._lent:
+            part.setVisible(part is decomposition or not theme.presenting())
+        whole = model.window().width()
+        rest = whole - (0 if side.isHidden() else side.width())
+        widths = rest if decomposition.isHidden() else rest // 2, rest, whole
+        needed = 0 if model.isHidden() else next((at for at, width in enumerate(widths) if fits(width)), 0)
+        self._lent = [part for part in (decomposition, side)[:needed] if not part.isHidden()]
+        for part in self._lent:
+            part.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Presentations, lessons and pages also show and hide the parts."""
@@ -47,6 +65,7 @@ class PaneSwitches(QObject):
             panes.setFocusProxy(decomposition if model.isHidden() else model)
 
     def _show(self, place: int, shown: bool) -> None:
+        self._lent.clear()
         if place < 2 and not shown:
             self._parts[1 - place].show()
         self._parts[place].setVisible(shown)

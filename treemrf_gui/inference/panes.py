@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
 from treemrf import Cover
@@ -35,6 +35,7 @@ FAULT_MARKS = "faults"
 """The only marks that an illegal decomposition takes: all others are about the cover in use."""
 
 _NAME_ROOM = (70, 30)
+_READABLE_CARD = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +152,12 @@ class Panes(QSplitter):
     def shown_views(self) -> list[TreeView]:
         return [view for view in self.views if not view.isHidden()]
 
+    def card_zoom_in(self, width: int) -> float:
+        """Return how large the model's cards would be in a pane of this width: 0 for dots."""
+        drawing, viewport = self._state.document.input, QRectF(self.input.camera.viewport)
+        viewport.setWidth(width)
+        return max(Camera(each, viewport).card_zoom for each in (drawing.layout, drawing.turned) if each)
+
     def fit(self) -> None:
         for view in self.views:
             view.fit()
@@ -210,13 +217,17 @@ class Panes(QSplitter):
             self.colouring_changed.emit()
 
     def _best_layout(self) -> Layout:
-        """Layers run down the pane, unless their cards fit only across it, or their names better."""
+        """Layers run down the pane, unless their cards are much larger across it, or their names better."""
         drawing, viewport = self._state.document.input, self.input.camera.viewport
         if drawing.turned is None:
             return drawing.layout
         down, across = Camera(drawing.layout, viewport), Camera(drawing.turned, viewport)
         if down.card_zoom or across.card_zoom:
-            return drawing.layout if down.card_zoom else drawing.turned
+            return (
+                drawing.layout
+                if down.card_zoom >= _READABLE_CARD * min(across.card_zoom, 1)
+                else drawing.turned
+            )
         return max(down, across, key=lambda camera: (camera.scale / _NAME_ROOM).min()).layout
 
     def _follow_camera(self) -> None:

@@ -54,7 +54,7 @@ class InferenceTab(Tab):
         Playback(self.state, self.panes, self.transport)
 
         self.add_actions(self._actions())
-        PaneSwitches(self.commands, [*self.panes.views, self.side], self)
+        self._switches = PaneSwitches(self.commands, [*self.panes.views, self.side], self)
         self.toolbar = Toolbar(self.state, self.panes, self.commands, jobs)
         self.add_actions(self.toolbar.menu_actions())
         self.tool: Tool = LabelTool(self.state, self.panes)
@@ -184,6 +184,7 @@ class InferenceTab(Tab):
     def _announce(self) -> None:
         self.banner.hint(self.tool.advice())
         self.banner.note(*self.state.model.notes)
+        self._switches.make_room(lambda width: self.panes.card_zoom_in(width) > 0)
         self.panes.setFocus()
 
     def _show_status(self) -> None:

@@ -1,10 +1,10 @@
-"""A vertex as a card: its name, and a bar and a percentage for each state."""
+"""A vertex as a card: its name and, for each state, a percentage on a bar."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from treemrf_gui.canvas.painting import marks
@@ -19,7 +19,8 @@ CORNER = 6.0
 _MOST_ROWS = 7
 _TYPE = 12
 _LINE, _PAD, _SPACE = 15.0, 6.0, 4.0
-_LEAST_BAR, _NUMBER, _LEAST_WIDTH = 24.0, 46.0, 128.0
+_NUMBER, _LEAST_WIDTH = 46.0, 104.0
+_BAR_OPACITY = 0.42
 _WIDEST_STATE, _WIDEST_TITLE = 130.0, 190.0
 _MOST_TITLE_LINES, _MOST_STATE_LINES = 14, 2
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
@@ -28,20 +29,20 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 def face_of(name: str, states: Sequence[str]) -> Face:
     """Return a card's wrapped text and its size in pixels. Any thread may ask."""
     rows, column = _state_lines(tuple(states))
-    width = max(column + _LEAST_BAR + _NUMBER + 2 * (_PAD + _SPACE), _LEAST_WIDTH)
+    width = max(column + _NUMBER + 2 * _PAD, _LEAST_WIDTH)
     bold = _font(bold=True)
     wanted = QFontMetricsF(bold).horizontalAdvance(name) + 1
     width = max(width, min(wanted if wanted < _WIDEST_TITLE else wanted / 2 + 30, _WIDEST_TITLE) + 2 * _PAD)
     title = marks.wrapped(name, bold, width - 2 * _PAD, _MOST_TITLE_LINES)
     lines = [len(row) for row in rows]
     row_lines = sum(lines) if len(rows) <= _MOST_ROWS else sum(sorted(lines)[1 - _MOST_ROWS :]) + 1
-    return Face(title, rows, column, width, (len(title) + row_lines) * _LINE + 2 * _SPACE + 3)
+    return Face(title, rows, width, (len(title) + row_lines) * _LINE + 2 * _SPACE + 3)
 
 
 def plain_face(name: str) -> Face:
     """Return the face of a card that is only a name, on one line."""
     width = QFontMetricsF(_font(bold=True)).horizontalAdvance(name) + 2 * _PAD
-    return Face([name], (), 0, width, _LINE + 1.5 * _SPACE)
+    return Face([name], (), width, _LINE + 1.5 * _SPACE)
 
 
 def rows_of(cards: Cards, vertex: int) -> list[tuple[int, QRectF]]:
@@ -100,14 +101,17 @@ def draw_card(painter: QPainter, scene: Scene, vertex: int, centre: QPointF, zoo
     rows = rows_of(cards, vertex)
     shown = [state for state, _ in rows if state >= 0]
     for state, row in rows:
-        painter.setFont(_font(bold=state == label >= 0))
-        painter.setPen(QColor(colours.text if state >= 0 else colours.muted))
         now, before = (
             None
             if each is None
             else float(each[vertex, state] if state >= 0 else np.delete(each[vertex], shown).sum())
             for each in (cards.shares, None if is_labelled else cards.before)
         )
+        if state >= 0:
+            colour = theme.state_colour(state, scene.states_of(vertex))
+            draw_bar(painter, row.adjusted(3, 0.5, -3, -0.5), colour, now or 0, before)
+        painter.setFont(_font(bold=state == label >= 0))
+        painter.setPen(QColor(colours.text if state >= 0 else colours.muted))
         number = "…" if now is None else fine_percent_text(now)
         painter.drawText(row.adjusted(0, 0, -_PAD, 0), _LEFT | Qt.AlignmentFlag.AlignRight, number)
         painter.setFont(_font())
@@ -116,24 +120,15 @@ def draw_card(painter: QPainter, scene: Scene, vertex: int, centre: QPointF, zoo
             face.states[state] if state >= 0 else [f"{len(face.states) - len(shown)} more"],
             row.top(),
         )
-        if state >= 0:
-            track = QRectF(0, row.center().y() - 4, 0, 8)
-            track.setLeft(_PAD + face.column + _SPACE)
-            track.setRight(face.width - _PAD - _NUMBER - _SPACE)
-            draw_bar(painter, track, theme.state_colour(state, scene.states_of(vertex)), now or 0, before)
     painter.restore()
 
 
-def draw_bar(
-    painter: QPainter, track: QRectF, colour: QColor, share: float, before: float | None = None
-) -> None:
-    """Fill a share of the track, with a tick where the bar stood ``before`` if it has moved."""
-    painter.fillRect(track, QColor(theme.palette().border))
-    painter.fillRect(track.adjusted(0, 0, (share - 1) * track.width(), 0), colour)
+def draw_bar(painter: QPainter, track: QRectF, colour: QColor, share: float, before: float | None) -> None:
+    """Tint a share of a row, and underline the share that it had ``before`` if that was another."""
+    painter.fillRect(track.adjusted(0, 0, (share - 1) * track.width(), 0), marks.faded(colour, _BAR_OPACITY))
     if before is not None and abs(before - share) >= 0.0005:
-        x = track.left() + before * track.width()
-        painter.setPen(marks.pen(theme.palette().text, 1.3))
-        painter.drawLine(QLineF(x, track.top() - 1.5, x, track.bottom() + 1.5))
+        line = QRectF(track.left(), track.bottom() - 1, before * track.width(), 1.5)
+        painter.fillRect(line, QColor(theme.palette().muted))
 
 
 def _draw_lines(painter: QPainter, lines: Sequence[str], top: float) -> None:

@@ -76,7 +76,10 @@ def test_spins_stay_dots(path):
 def test_putting_the_others_away_makes_room_for_cards_and_one_pane_always_shows(driver, chain):
     driver.open(survey(chain, 21))
     view, (model, decomposition, side) = driver.panes.input, driver.tab.toolbar.switches
-    assert not view.camera.card_zoom
+    for switch in (decomposition, side):
+        if not switch.isChecked():
+            driver.press(switch)
+    driver.qtbot.waitUntil(lambda: not view.camera.card_zoom)
     driver.press(decomposition)
     driver.press(side)
     driver.qtbot.waitUntil(lambda: view.camera.card_zoom > 0)
@@ -86,3 +89,17 @@ def test_putting_the_others_away_makes_room_for_cards_and_one_pane_always_shows(
     assert [each.isChecked() for each in (model, decomposition, side)] == [False, True, False]
     driver.tab.commands["page.weights"].trigger()
     assert side.isChecked()
+
+
+def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_back(driver, chain):
+    view, (_, decomposition, side) = driver.panes.input, driver.tab.toolbar.switches
+    driver.open(survey(chain, 21))
+    driver.qtbot.waitUntil(lambda: view.camera.card_zoom > 0)
+    assert not decomposition.isChecked()
+    for size in (3, 300):  # Cards that fit anyway, and cards that never would.
+        driver.open(survey(chain, size))
+        assert decomposition.isChecked()
+        assert side.isChecked()
+    driver.press(decomposition)
+    driver.open(survey(chain, 3))
+    assert not decomposition.isChecked()

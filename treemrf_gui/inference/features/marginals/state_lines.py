@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from treemrf_gui.canvas.painting import marks
-from treemrf_gui.canvas.painting.cards import draw_bar
 from treemrf_gui.inference.labelling.bars import reading_order
 from treemrf_gui.inference.state.store import InferenceState
 from treemrf_gui.inference.wording import probability_text
@@ -92,6 +91,8 @@ class StateLines(QStyledItemDelegate):
             )
             painter.drawText(row, _MIDDLE | Qt.AlignmentFlag.AlignRight, probability_text(share))
             if state >= 0:
-                draw_bar(painter, track, theme.state_colour(state, self._state.model.states[vertex]), share)
+                colour = theme.state_colour(state, self._state.model.states[vertex])
+                painter.fillRect(track, QColor(theme.palette().border))
+                painter.fillRect(track.adjusted(0, 0, (share - 1) * track.width(), 0), colour)
             row.translate(0, _line_height())
         painter.restore()
