@@ -160,9 +160,9 @@ class ForestPane(TreeView):
         callout = None
         if request.hovered is not None and details.hovered is not None:
             anchor = request.hovered if isinstance(request.hovered, int) else request.hovered[1]
-            callout = Callout(
-                anchor, wording.hover_card(table, request.hovered, details.hovered, details.probable)
-            )
+            labels = state.document.stage.labels
+            card = wording.hover_card(table, labels, request.hovered, details.hovered, details.probable)
+            callout = Callout(anchor, card)
         rings = [Ring(vertex, accent, dashed=True) for vertex in request.pair or ()]
         self.set_overlay(Overlay(rings=rings, callout=callout, colour=accent))
         if state.view.shade_row:

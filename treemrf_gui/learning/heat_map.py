@@ -1,6 +1,5 @@
 """L as a picture: a cell for each pair of columns."""
 
-from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -19,8 +18,8 @@ from treemrf_gui.widgets.plot_series import number
 
 _TITLE = "L for every pair"
 _BAR = 10
-_SCALE_WIDTH = 54
-_NAME_SHARE, _COLUMN_NAME_SHARE = 0.4, 0.3
+_SCALE_WIDTH = 44
+_LEAST_NAME, _COLUMN_NAME_SHARE = 60, 0.3
 _EXPORTED_SIDE, _EXPORTED_CELL, _EXPORTED_NAME = (260, 2048), 20, 300
 _SMALLEST_DOTTED_CELL = 5
 _SHARP_PIXELS = 400
@@ -112,14 +111,14 @@ class HeatMap(Figure):
         self._bar.setImage(ramp[:, None], autoLevels=False)
         self.box.setRange(QRectF(0, 0, count, count), padding=0)
         picked = None if self._is_export else self._state.shown.details.request.pair
-        self._lay_out(top, heat.block, picked or ())
+        self._lay_out(top, heat.block)
         reach = float(f"{heat.reach:.2g}")
-        end = number(reach) if reach < 1e5 else f"{number(reach / 1000)}k"
+        end = number(reach) if reach < 1e3 else f"{number(reach / 1000)}k"
         self._scale.setTicks([[(0, f"−{end}" if reach else end), (0.5, "0"), (1, end)]])
         self._mark(self.box.width() / count, picked)
 
-    def _lay_out(self, top: float, block: int, picked: Sequence[int]) -> None:
-        """Keep the cells square, with the names to their left and, if there is room, below them."""
+    def _lay_out(self, top: float, block: int) -> None:
+        """Keep the cells square, with names to their left and below them where those can be read."""
         names, scale_width = self.names, _SCALE_WIDTH * theme.scale()
         labels = self._state.document.stage.labels
         names.all = labels if block == 1 else [f"{name} …" for name in labels[::block]]
@@ -128,9 +127,11 @@ class HeatMap(Figure):
         if self._is_export:
             left = below = self._exported_lengths()[1]
         else:
-            left = names.length(down, _NAME_SHARE * across)
+            most = max(across - min(names.least_side(), down), _LEAST_NAME * theme.scale())
+            left = min(names.length(min(across, down)), most, across / 2)
+            left *= names.fit(min(across - left, down))
             below = min(left, _COLUMN_NAME_SHARE * down)
-            below *= names.fit(min(across - left, down - below))
+            below *= min(across - left, down - below) >= names.least_side()
         side = min(across - left, down - below)
         self._scale.dress()
         self._scale.setPen(None)
@@ -141,15 +142,12 @@ class HeatMap(Figure):
         )
         self.frame.resize(self.width(), self.height())  # The old margins may have kept it from shrinking.
         self.frame.layout.activate()
-        if self._is_export or names.fit(side):
-            names.place(self.box.geometry(), left, below)
-        else:
-            names.place(self.box.geometry(), left, 0, {each // block: labels[each] for each in picked})
+        names.place(self.box.geometry(), left, below)
 
     def _exported_lengths(self) -> tuple[float, float]:
         """Return the side of the map, and the room for its names."""
         side = float(np.clip(len(self.names.all) * _EXPORTED_CELL, *_EXPORTED_SIDE)) * theme.scale()
-        return side, self.names.length(side, _EXPORTED_NAME * theme.scale())
+        return side, min(self.names.length(side), _EXPORTED_NAME * theme.scale())
 
     def _mark(self, side: float, picked: Pair | None) -> None:
         colours, dots, radius = theme.palette(), QPainterPath(), min(side / 4, 3.5)

@@ -1,6 +1,6 @@
 """The names beside and below the heat map."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QRectF, Qt
@@ -11,7 +11,7 @@ from treemrf_gui.canvas.painting.phylogram.rim import name_font
 from treemrf_gui.look import theme
 from treemrf_gui.look.theme import Space, Text
 
-_SMALLEST_TYPE = 8
+_SMALLEST_TYPE, _EASY_TYPE = 8, 10
 _BEFORE_THE_MAP = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -29,32 +29,33 @@ class HeatNames(QGraphicsRectItem):
         """Return whether every name can be read beside a map of this side."""
         return side >= len(self.all) * _SMALLEST_TYPE * theme.scale()
 
-    def length(self, side: float, most: float) -> float:
-        """Return the room that the names need beside a map of this side, up to ``most``."""
-        pixels = _type_for(side / len(self.all) if self.fit(side) else side)
-        return min(_longest(tuple(self.all), pixels) + 2 * Space.TIGHT, most)
+    def length(self, side: float) -> float:
+        """Return the room that whole names need beside a map of this side."""
+        return _longest(tuple(self.all), _type_for(side / len(self.all))) + 2 * Space.TIGHT
 
-    def place(self, cells: QRectF, left: float, below: float, only: Mapping[int, str] | None = None) -> None:
-        """Name every row or ``only`` some, and every column if there is room ``below``."""
+    def least_side(self) -> float:
+        """Return the side of the smallest map whose names are easily read."""
+        return len(self.all) * _EASY_TYPE * theme.scale()
+
+    def place(self, cells: QRectF, left: float, below: float) -> None:
+        """Name every row if there is room to the ``left``, and every column if there is room ``below``."""
         step = cells.height() / len(self.all)
-        self._font = name_font(_type_for(step if only is None else cells.height()))
-        metrics, height = QFontMetricsF(self._font), step if only is None else self._font.pixelSize() + 2
+        self._font = name_font(_type_for(step))
+        metrics = QFontMetricsF(self._font)
 
         def cut(name: str, room: float) -> str:
             return metrics.elidedText(" ".join(name.split()), Qt.TextElideMode.ElideRight, room)
 
-        self.rows, self.columns, free = [], [], 0.0
-        for at, name in enumerate(self.all) if only is None else sorted(only.items()):
-            top = max(cells.top() + (at + 0.5) * step - height / 2, free)
-            free = top + height
-            box = QRectF(cells.left() - left, top, left - Space.TIGHT, height)
+        self.rows, self.columns = [], []
+        for at, name in enumerate(self.all if left else ()):
+            box = QRectF(cells.left() - left, cells.top() + at * step, left - Space.TIGHT, step)
             self.rows.append((box, cut(name, box.width())))
             if below:
                 box = QRectF(-cells.bottom() - below, cells.left() + at * step, below - Space.TIGHT, step)
                 self.columns.append((box, cut(name, box.width())))
         if below < left and sum(name.endswith("…") for _, name in self.columns) > len(self.all) / 2:
             self.columns = []  # Stumps say less than the rows, which are in the same order.
-        self.setRect(cells.adjusted(-left, -height, 0, below + 2 * height))
+        self.setRect(cells.adjusted(-left, -step, 0, below + step))
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:

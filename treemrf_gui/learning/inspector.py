@@ -1,14 +1,16 @@
 """The side panel: why the picked pair is in or out, and what the next row costs."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QTabWidget, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QTextEdit, QVBoxLayout, QWidget
 
 from treemrf_gui.learning import wording
 from treemrf_gui.learning.state.store import LearningState
 from treemrf_gui.look import theme
 from treemrf_gui.look.theme import Space, Text
 from treemrf_gui.widgets.boxes import filled
-from treemrf_gui.widgets.describe import described
+from treemrf_gui.widgets.picker import Picker
 
 
 class Card(QTextEdit):
@@ -34,16 +36,12 @@ class Inspector(QTabWidget):
     def __init__(self, state: LearningState) -> None:
         super().__init__(documentMode=True)
         self._state = state
-        self._names: list[str] = []
+        self._names: Sequence[str] = ()
         self.pair_card, self.row_card = Card("Why the pair is in or out"), Card("This row and its loss")
-        self.boxes = [described(QComboBox(), f"{which} column of the pair") for which in ("First", "Second")]
+        self.boxes = [Picker(f"{which} column of the pair") for which in ("First", "Second")]
         for box in self.boxes:
-            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.activated.connect(self._choose)
-        choice = filled(
-            QHBoxLayout(), *self.boxes, margins=(Space.TIGHT, 0, Space.SMALL, 0), spacing=Space.TIGHT
-        )
+        choice = filled(QVBoxLayout(), *self.boxes, margins=(Space.TIGHT, 0, Space.SMALL, 0), spacing=2)
         page = QWidget()
         filled(QVBoxLayout(page), choice, self.pair_card, margins=(0, Space.TIGHT, 0, 0), spacing=Space.TIGHT)
         self.setTabToolTip(
@@ -58,21 +56,23 @@ class Inspector(QTabWidget):
 
     def _follow(self) -> None:
         state = self._state
-        if self._names != state.document.stage.labels:
-            self._names = state.document.stage.labels
+        if self._names != state.document.table.names:
+            self._names = state.document.table.names
+            whole = [" ".join(name.split()) for name in self._names]
             for box in self.boxes:
                 box.clear()
-                box.addItems([" ".join(name.split()) for name in self._names])
+                box.addItems(whole)
+                box.labels = dict(zip(whole, state.document.stage.labels, strict=True))
         for box, column in zip(self.boxes, state.pair or (0, 0), strict=True):
             box.setCurrentIndex(column)
         self._write()
 
     def _write(self) -> None:
         state = self._state
-        if state.loaded and self.currentWidget() is self.row_card:
-            self.row_card.write(wording.row_card(state.document.table, state.shown.details))
-        elif state.loaded:
-            self.pair_card.write(wording.pair_card(state.document.table, state.shown.details))
+        if state.loaded:
+            is_row = self.currentWidget() is self.row_card
+            card, words = (self.row_card, wording.row_card) if is_row else (self.pair_card, wording.pair_card)
+            card.write(words(state.document.table, state.document.stage.labels, state.shown.details))
 
     def _choose(self) -> None:
         """Choosing the column that the other box has swaps the two."""

@@ -170,7 +170,7 @@ class LearningTab(Tab):
             panes.addWidget(pane)
             panes.setStretchFactor(index, stretch)
         panes.setCollapsible(0, False)
-        panes.setSizes([5800, 4200, 2800])
+        panes.setSizes([5700, 4050, 3050])
         parts = self.toolbar, self.banner, panes, self.transport
         filled(QVBoxLayout(self), *parts, grows=panes, margins=FLUSH, spacing=0)
 

@@ -85,7 +85,9 @@ class Timeline(Transport):
     def _describe(self) -> None:
         state = self._state
         self.counter.setText(f"round {state.shown.request.round:,} of {state.run.rows:,}")
-        self.caption.setText(wording.caption(state.document.table, state.shown.details))
+        self.caption.setText(
+            wording.caption(state.document.table, state.document.stage.labels, state.shown.details)
+        )
 
     def _jump(self, direction: int) -> None:
         if not self._state.loaded:

@@ -39,13 +39,13 @@ def _phrases(settings: Settings) -> list[str]:
     ]
 
 
-def caption(table: Table, details: Details) -> str:
+def caption(table: Table, labels: Sequence[str], details: Details) -> str:
     """Return the row that is about to be charged, and its loss, as one line of plain text."""
     round = details.request.round
     if details.cell_losses is None:
         return "All rows are counted."
     cells = (
-        f"{isolated(table.names[column])} = {isolated(_cell(table, round, column))}"
+        f"{isolated(labels[column])} = {isolated(_cell(table, round, column))}"
         for column in range(min(len(table.names), 12))
     )
     return f"Row {round + 1:,} costs {details.cell_losses.sum():,.2f} nats: {', '.join(cells)}" + (
@@ -53,14 +53,14 @@ def caption(table: Table, details: Details) -> str:
     )
 
 
-def row_card(table: Table, details: Details) -> str:
+def row_card(table: Table, labels: Sequence[str], details: Details) -> str:
     """Return the cells of the row that is about to be charged, the costliest first."""
     losses, round = details.cell_losses, details.request.round
     if losses is None:
         return "All rows are counted. Step back to see one."
     columns = np.argsort(-losses, kind="stable")[:_MOST_CELLS].tolist()
     rows = [
-        [_short(table.names[at], 16), _short(_cell(table, round, at), 12), f"{losses[at] + 0:.2f}"]
+        [_short(labels[at], 20), _short(_cell(table, round, at), 12), f"{losses[at] + 0:.2f}"]
         for at in columns
     ]
     rest = len(losses) - len(columns)
@@ -72,13 +72,17 @@ def row_card(table: Table, details: Details) -> str:
 
 
 def hover_card(
-    table: Table, what: int | Pair, facts: ColumnFacts | PairFacts, probable: ProbableEdges | None = None
+    table: Table,
+    labels: Sequence[str],
+    what: int | Pair,
+    facts: ColumnFacts | PairFacts,
+    probable: ProbableEdges | None = None,
 ) -> str:
     """Return the table of a vertex or an edge."""
     if isinstance(facts, PairFacts) and not isinstance(what, int):
-        title = f"<b>{_link(table, what)}</b><br>{_probability(probable, what)}"
+        title = f"<b>{_link(labels, what)}</b><br>{_probability(probable, what)}"
         score = muted(f"L = {number(facts.score)}<br>")
-        return title + score + _grid_heading(table, what) + _pair_grid(table, what, facts)
+        return title + score + _grid_heading(labels, what) + _pair_grid(table, what, facts)
     assert isinstance(what, int)
     shown = _commonest(facts.counts, _MOST_ROWS)
     rows = [
@@ -93,7 +97,7 @@ def hover_card(
     )
 
 
-def pair_card(table: Table, details: Details) -> str:
+def pair_card(table: Table, labels: Sequence[str], details: Details) -> str:
     """Return why the picked pair is in the forest or out of it."""
     pair, facts = details.request.pair, details.pair
     if pair is None or facts is None:
@@ -103,9 +107,9 @@ def pair_card(table: Table, details: Details) -> str:
         ["+ perturbation r/α<sub>t</sub>", number(facts.perturbation)],
         ["<b>= weight</b>", f"<b>{number(facts.weight)}</b>"],
     ]
-    counts = f"<p style='margin: 6px 0 0 0'>{_grid_heading(table, pair)}</p>{_pair_grid(table, pair, facts)}"
+    counts = f"<p style='margin: 6px 0 0 0'>{_grid_heading(labels, pair)}</p>{_pair_grid(table, pair, facts)}"
     lead = _probability(details.probable, pair) + "The forest that is played:<br>" * bool(details.probable)
-    return lead + _verdict(table, facts) + _grid(sums) + counts
+    return lead + _verdict(labels, facts) + _grid(sums) + counts
 
 
 def _probability(probable: ProbableEdges | None, pair: Pair) -> str:
@@ -116,7 +120,7 @@ def _probability(probable: ProbableEdges | None, pair: Pair) -> str:
     return f"Probability in the average: <b>{share}</b><br>"
 
 
-def _verdict(table: Table, facts: PairFacts) -> str:
+def _verdict(labels: Sequence[str], facts: PairFacts) -> str:
     if facts.verdict == "in":
         reason = "its weight is negative, and no lighter path joins the two"
         if facts.weight >= 0:
@@ -127,7 +131,7 @@ def _verdict(table: Table, facts: PairFacts) -> str:
     reason = "its weight is not negative"
     if facts.weakest is not None and facts.weakest_weight is not None:
         reason = (
-            f"it would close a cycle, on which even the heaviest other edge, {_link(table, facts.weakest)}, "
+            f"it would close a cycle, on which even the heaviest other edge, {_link(labels, facts.weakest)}, "
             f"weighs {number(facts.weakest_weight)}"
         )
     elif facts.score >= 0:
@@ -135,8 +139,8 @@ def _verdict(table: Table, facts: PairFacts) -> str:
     return f"<b>Out:</b> {reason}." + (" Without the perturbation it would be in." if facts.in_leader else "")
 
 
-def _grid_heading(table: Table, pair: Pair) -> str:
-    return muted(f"Count and θ, with {_short(table.names[pair[0]], 24)} down the side")
+def _grid_heading(labels: Sequence[str], pair: Pair) -> str:
+    return muted(f"Count and θ, with {_short(labels[pair[0]], 28)} down the side")
 
 
 def _pair_grid(table: Table, pair: Pair, facts: PairFacts) -> str:
@@ -166,8 +170,8 @@ def _cell(table: Table, row: int, column: int) -> str:
     return table.states[column][code] if code >= 0 else "(blank)"
 
 
-def _link(table: Table, pair: Sequence[int]) -> str:
-    return " – ".join(_short(table.names[column], 28) for column in pair)
+def _link(labels: Sequence[str], pair: Sequence[int]) -> str:
+    return " – ".join(_short(labels[column], 28) for column in pair)
 
 
 def _short(text: str, most: int) -> str:

@@ -1,4 +1,3 @@
-from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -25,11 +24,14 @@ def test_rows_and_columns_are_named_at_their_cells(user):
         assert (column.center().y(), row.center().y()) == pytest.approx(heat_map.point_of((at, at)).toTuple())
 
 
-def test_a_crowded_map_names_the_picked_pair_and_its_export_names_all(user):
+def test_a_crowded_map_leaves_naming_to_the_pickers_and_its_export_names_all(user):
     names, heat_map = open_table(user, 60), user.tab.heat_map
     user.click(heat_map.viewport(), heat_map.point_of((20, 21)).toPoint())
-    assert [name for _, name in heat_map.names.rows] == [names[each] for each in sorted(user.state.pair)]
-    assert all(one.bottom() <= other.top() for (one, _), (other, _) in pairwise(heat_map.names.rows))
+    assert [box.currentText() for box in user.tab.inspector.boxes] == [
+        names[each] for each in user.state.pair
+    ]
+    assert not heat_map.names.rows
+    assert heat_map.box.geometry().left() < 20
     svg = ElementTree.fromstring(_drawn(Still.of([heat_map]), ".svg"))
     written = [each.text for each in svg.findall(".//{*}text")]
     assert all(written.count(name) == 2 for name in names)

@@ -1,15 +1,17 @@
+import re
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QPalette, QTextDocumentFragment
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPalette, QTextDocumentFragment
+from PySide6.QtWidgets import QApplication, QToolTip, QVBoxLayout
 
 from treemrf_gui.look import icons
 from treemrf_gui.shell import transport as transport_module
 from treemrf_gui.shell.tab import Tab
 from treemrf_gui.shell.transport import Transport
 from treemrf_gui.widgets.elided_label import plain_tooltip
+from treemrf_gui.widgets.picker import Picker
 
 
 @pytest.fixture
@@ -126,3 +128,17 @@ def test_an_icon_takes_the_text_colour_of_the_moment(qapp, name):
     image = icon.pixmap(24).toImage()
     qapp.setPalette(before)
     assert any(image.pixel(x, y) == 0xFFFF0000 for x in range(24) for y in range(24))
+
+
+def test_a_picker_marks_its_cut_and_its_tooltip_has_the_whole_name(qtbot):
+    picker, name = Picker("Column"), "Which of <b>these</b> side dishes do you serve? - Rolls"
+    qtbot.addWidget(picker)
+    picker.addItems([name, "Age"])
+    picker.resize(160, 30)
+    picker.show()
+    assert re.fullmatch("Which.*….*Rolls", picker.shown_text())
+    QApplication.sendEvent(picker, QHelpEvent(QEvent.Type.ToolTip, QPoint(5, 5), QPoint(5, 5)))
+    assert name in QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
+    QToolTip.hideText()
+    qtbot.keyClick(picker, Qt.Key_Down)
+    assert picker.shown_text() == "Age"

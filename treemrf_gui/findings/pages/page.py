@@ -3,15 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QPaintEvent, QShowEvent, QTextOption
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QShowEvent, QTextOption
 from PySide6.QtWidgets import (
-    QComboBox,
     QLayout,
     QSizePolicy,
-    QStyle,
-    QStyleOptionComboBox,
-    QStylePainter,
     QTextBrowser,
     QVBoxLayout,
     QWidget,
@@ -23,49 +19,24 @@ from treemrf_gui.look import theme
 from treemrf_gui.look.rich_text import muted
 from treemrf_gui.look.theme import Space
 from treemrf_gui.widgets.boxes import filled
-from treemrf_gui.widgets.describe import described
-
-_WIDEST_LIST = 900
+from treemrf_gui.widgets.picker import Picker
 
 
-class NameBox(QComboBox):
+class NameBox(Picker):
     """Offers names of any length without widening its page."""
 
     def __init__(self, name: str, tooltip: str, picked: Callable[[str], object], prompt: str = "") -> None:
-        super().__init__(placeholderText=prompt, minimumContentsLength=8, maxVisibleItems=20)
-        described(self, name, tooltip)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        super().__init__(name, tooltip, letters=8)
+        self.setPlaceholderText(prompt)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setStyleSheet("combobox-popup: 0")
-        self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.textActivated.connect(picked)
-        self._labels: Mapping[str, str] = {}
 
     def offer(self, names: Sequence[str], labels: Mapping[str, str] | None = None) -> None:
         """The list has the whole names. The closed box has their short ``labels``, where those do not fit."""
-        self._labels = labels or {}
+        self.labels = dict(labels or {})
         self.clear()
         self.addItems(list(names))
         self.setCurrentIndex(-1)
-        longest = self.fontMetrics().horizontalAdvance(max(names, key=len, default=""))
-        self.view().setMinimumWidth(min(longest + 2 * Space.WIDE, _WIDEST_LIST))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Many names differ only at their ends, so a long one loses its middle."""
-        if self.currentIndex() < 0:
-            super().paintEvent(event)
-            return
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
-        room = self.width() - round(2 * Space.LARGE * theme.scale())
-        text, metrics = option.currentText, self.fontMetrics()
-        if metrics.horizontalAdvance(text) > room:
-            text = self._labels.get(text, text)
-        option.currentText = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def show_name(self, name: str) -> None:
         self.setCurrentIndex(self.findText(name) if name else -1)

@@ -13,7 +13,7 @@ from treemrf_gui.learning.preview.choices import check_box
 from treemrf_gui.learning.preview.reading import Reading
 from treemrf_gui.look.theme import Space
 from treemrf_gui.widgets.boxes import FLUSH, filled
-from treemrf_gui.widgets.describe import described
+from treemrf_gui.widgets.picker import Picker
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -83,9 +83,7 @@ class SourceBar(QWidget):
         self.keep_rows.setChecked(options.keep_rows)
 
     def _picker(self, name: str, tooltip: str, letters: int) -> QComboBox:
-        box = described(QComboBox(), name, tooltip)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setMinimumContentsLength(letters)
+        box = Picker(name, tooltip, letters)
         box.activated.connect(lambda: self.changed.emit({name.lower(): box.currentData()}))
         return box
 

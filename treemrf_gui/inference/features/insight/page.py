@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from treemrf.inference import Insight
 from treemrf.model.network import Model
@@ -20,8 +20,8 @@ from treemrf_gui.look import theme
 from treemrf_gui.look.rich_text import muted
 from treemrf_gui.look.theme import Space
 from treemrf_gui.widgets.boxes import filled
-from treemrf_gui.widgets.describe import described
 from treemrf_gui.widgets.form import button
+from treemrf_gui.widgets.picker import Picker
 
 _JOB = "inference.insight"
 _PATIENCE_MS = 150
@@ -38,11 +38,8 @@ class InsightPage(LivePage):
         self._model: Model | None = None
         self.answer: Answer | None = None
         self.text = LinkedText("Answer")
-        self.question_box = described(QComboBox(), "Question", "What to ask about the labels")
+        self.question_box = Picker("Question", "What to ask about the labels")
         self.question_box.addItems([question.text for question in QUESTIONS])
-        self.question_box.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
         self.pin_button = button("Pin", "Keep the marginals, to compare with later ones", self.pin)
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
 

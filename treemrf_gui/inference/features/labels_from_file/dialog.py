@@ -37,6 +37,7 @@ from treemrf_gui.look.typography import shorten
 from treemrf_gui.widgets.boxes import filled
 from treemrf_gui.widgets.describe import described
 from treemrf_gui.widgets.form import listing, remark
+from treemrf_gui.widgets.picker import Picker
 
 Result = TypeVar("Result")
 
@@ -89,9 +90,9 @@ class TraitDialog(QDialog):
         self.setWindowTitle(f"Labels from {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        self.sheets = _box("Sheet", "The sheet of the workbook that holds the traits")
-        self.names = _box("Name column", "The column that names the vertices")
-        self.trait = _box("Trait column", "The column whose values become the labels. Type to search.")
+        self.sheets = Picker("Sheet", "The sheet of the workbook that holds the traits")
+        self.names = Picker("Name column", "The column that names the vertices")
+        self.trait = Picker("Trait column", "The column whose values become the labels. Type to search.")
         self.values = listing("Labels", "How many vertices get each value", ["Value", "Vertices"])
         self.unmatched = described(QPlainTextEdit(readOnly=True), "Names that are not in the tree")
         self.summary = remark(role="")
@@ -213,15 +214,8 @@ class TraitDialog(QDialog):
         self._unmatched_title.setText("Not in the tree")
 
 
-def _box(name: str, tooltip: str) -> QComboBox:
-    box = described(QComboBox(maxVisibleItems=20), name, tooltip)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setStyleSheet("combobox-popup: 0")  # a list that scrolls, however many columns there are
-    return box
-
-
 def _choices(name: str, tooltip: str, choices: Mapping[str, object], current: object) -> QComboBox:
-    box = _box(name, tooltip)
+    box = Picker(name, tooltip)
     for text, value in choices.items():
         box.addItem(text, value)
     box.setCurrentIndex(list(choices.values()).index(current))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QVBoxLayout
 
 from treemrf.inference import Explanation
 from treemrf_gui.canvas import Overlay, Ring
@@ -21,6 +21,7 @@ from treemrf_gui.widgets.boxes import filled
 from treemrf_gui.widgets.describe import described
 from treemrf_gui.widgets.elided_label import ElidedLabel, plain_tooltip
 from treemrf_gui.widgets.form import row_of
+from treemrf_gui.widgets.picker import Picker
 
 _PICKERS_IN_A_ROW = 3
 _MOST_ENTRIES_INLINE = 50_000
@@ -51,7 +52,7 @@ class WeightsPage(LivePage):
         self.twins = described(QCheckBox("Twins"), "Twins", tab.commands["view.twins"].toolTip())
         self.verify = tab.commands.button("weights.verify")
         self.verify.setStyleSheet("QToolButton { border-color: palette(mid); }")
-        self.pickers: list[QComboBox] = []
+        self.pickers: list[Picker] = []
         self.picker_names: list[ElidedLabel] = []
         self._picker_grid = QGridLayout()
         self._picker_axes: tuple[int, ...] = ()
@@ -118,9 +119,7 @@ class WeightsPage(LivePage):
     def _show_pickers(self, axes: tuple[int, ...]) -> None:
         state = self._state
         while len(self.pickers) < len(axes):
-            picker = described(QComboBox(), f"State on axis {len(self.pickers) + 1}")
-            picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            picker.setMinimumContentsLength(4)
+            picker = Picker(f"State on axis {len(self.pickers) + 1}", letters=4)
             picker.activated.connect(self._pick)
             row, column = divmod(len(self.pickers), _PICKERS_IN_A_ROW)
             self._picker_grid.addWidget(name := ElidedLabel(), 2 * row, column)
