@@ -49,18 +49,14 @@ def _moment(days: float, epoch: int, is_span: bool) -> object:
     from xlrd import xldate_as_datetime
 
     try:
-        moment = timedelta(seconds=round(days * 86400, 3)) if is_span else xldate_as_datetime(days, epoch)
+        if is_span:
+            return timedelta(seconds=round(days * 86400, 3))
+        moment = xldate_as_datetime(days, epoch)
     except (OverflowError, ValueError):
         return days
-    return (
-        moment
-        if is_span
-        else moment.time()
-        if days < 1
-        else moment.date()
-        if moment.time() == time()
-        else moment
-    )
+    if days < 1:
+        return moment.time()
+    return moment.date() if moment.time() == time() else moment
 
 
 @contextmanager
