@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
-from treemrf.cli.arguments import COLUMN_FORMS
+from treemrf.cli.arguments.learn import COLUMN_FORMS
 from treemrf.cli.console import Console
 from treemrf.columns.choices import ColumnChoice, TableOptions, Use
 from treemrf.core.errors import InputError
