@@ -1,132 +1,35 @@
-"""The window that compares the methods: on the open tree, and on a family of growing trees."""
+"""Each method, measured on the open model."""
 
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QHBoxLayout,
     QHeaderView,
-    QPushButton,
     QTableWidget,
     QTableWidgetItem,
-    QTabWidget,
-    QVBoxLayout,
-    QWidget,
 )
 
 from treemrf import Cover
 from treemrf.core.wording import counted
 from treemrf.decomposition import METHODS, methods_for
-from treemrf.inference.comparison import Comparison, CostCurve, compare_methods, cost_curve
-from treemrf.model.making.generators import SHAPES
+from treemrf.inference.comparison import Comparison, compare_methods
 from treemrf.model.network import Model
-from treemrf_gui.export.menus import export_picture
-from treemrf_gui.export.pictures import pictures_in
+from treemrf_gui.inference.features.lab.comparison.page import PROPAGATION, STYLES, MeasuringPage
 from treemrf_gui.inference.features.lab.wording import seconds_text
 from treemrf_gui.inference.state.own import MENDED
 from treemrf_gui.inference.tab import InferenceTab
 from treemrf_gui.look.theme import Space
 from treemrf_gui.widgets.boxes import filled
 from treemrf_gui.widgets.describe import described
-from treemrf_gui.widgets.form import button, remark, row_of, select_rows
-from treemrf_gui.widgets.plot import Axes, Plot, Series, load_plots
+from treemrf_gui.widgets.form import button, select_rows
+from treemrf_gui.widgets.plot import Axes, Plot, Series
 
-_PROPAGATION = "belief propagation"
-_STYLES = {name: style for style, name in enumerate(("optimal", "rooted", "centroid", "random", "ranking"))}
-_STYLES |= {"cubic": 5, "yours": 6, MENDED: 6, "centred": 7, "cheapest": 0, "min-fill": 1, "rounds": 2}
 _COLUMNS = ("Method", "Height", "Mean depth", "Time per trial", "Speed against a full pass", "Largest table")
-_LARGEST = (1_000, 10_000, 100_000, 1_000_000)
 _DEPTH_AXES = Axes("depth", "vertices")
 
 
-def show_comparison(tab: InferenceTab) -> None:
-    def show(_: object) -> None:
-        window = tab.findChild(ComparisonWindow) or ComparisonWindow(tab)
-        window.show()
-        window.raise_()
-        window.activateWindow()
-
-    # Importing pyqtgraph takes long enough to stall the window.
-    tab.jobs.submit("lab.plots", load_plots, show)
-
-
-class ComparisonWindow(QDialog):
-    def __init__(self, tab: InferenceTab) -> None:
-        super().__init__(tab)
-        self.setWindowTitle("Compare methods")
-        self.this_tree, self.growth = ThisTree(tab), Growth(tab)
-        self.pages = QTabWidget(documentMode=True)
-        self.pages.tabBar().setDrawBase(False)
-        self.pages.tabBar().setAccessibleName("Comparisons")
-        self.pages.setTabToolTip(
-            self.pages.addTab(self.this_tree, "This model"), "Each method, on this model"
-        )
-        self.pages.setTabToolTip(self.pages.addTab(self.growth, "Growth with n"), "On ever larger trees")
-        QVBoxLayout(self).addWidget(self.pages)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
-        self.resize(920, 600)
-        tab.window().installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Close with the main window: the pages cannot stop their jobs once that is being destroyed."""
-        if event.type() == QEvent.Type.Hide and not event.spontaneous():
-            self.hide()
-        return False
-
-
-class _Page(QWidget):
-    """A page that measures, in a job, when it is shown with no result. Hiding it stops the job."""
-
-    job = ""
-
-    def __init__(self, tab: InferenceTab) -> None:
-        super().__init__()
-        self._tab = tab
-        self.summary = remark()
-        self.button = button("Measure again", "Measure again, or stop measuring", self._toggle)
-        self.export_button = button(
-            "Export…", "Save a plot as PNG, SVG or PDF", lambda: export_picture(tab, pictures_in(self), self)
-        )
-        self.controls = filled(
-            QHBoxLayout(), self.summary, self.button, self.export_button, grows=self.summary
-        )
-        self.column = filled(QVBoxLayout(self), self.controls, margins=(0, Space.SMALL, 0, 0))
-        tab.jobs.changed.connect(self._show_activity)
-
-    def measure(self) -> None:
-        raise NotImplementedError
-
-    def finding(self) -> str:
-        """Return a sentence on the result, or nothing if there is none."""
-        raise NotImplementedError
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not self.finding():
-            self.measure()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._tab.jobs.cancel(self.job)
-
-    def _toggle(self) -> None:
-        if self._tab.jobs.busy(self.job):
-            self._tab.jobs.cancel(self.job)
-        else:
-            self.measure()
-
-    def _show_activity(self) -> None:
-        busy = self._tab.jobs.busy(self.job)
-        self.button.setText("Stop" if busy else "Measure again")
-        self.button.setAccessibleName(self.button.text())
-        self.export_button.setEnabled(bool(self.finding()))
-        self.summary.setText("Measuring…" if busy else self.finding() or "Nothing has been measured.")
-
-
-class ThisTree(_Page):
+class ThisTree(MeasuringPage):
     """A row for each method, and the depth histogram of the chosen row beside the default one's.
 
     For a network the plot is height against table size.
@@ -147,7 +50,7 @@ class ThisTree(_Page):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.moveSection(len(_COLUMNS) - 1, 2)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(_PROPAGATION) + Space.WIDE)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(PROPAGATION) + Space.WIDE)
         header.setStretchLastSection(True)
         rows = (len(METHODS) + 2) * self.methods.verticalHeader().defaultSectionSize()
         self.methods.setFixedHeight(rows + header.sizeHint().height() + Space.TIGHT)
@@ -199,7 +102,7 @@ class ThisTree(_Page):
                 )
             for method, reason in comparison.refusals.items():
                 self._add_row(method, reason)
-            rival = "all marginals" if self._tab.state.cover.elimination else _PROPAGATION
+            rival = "all marginals" if self._tab.state.cover.elimination else PROPAGATION
             self._add_row(rival, "", "", seconds_text(full_pass), "a full pass", "")
             in_use = self._tab.state.cover.method
             self.methods.selectRow(measured.index(in_use) if in_use in measured else 0)
@@ -235,7 +138,7 @@ class ThisTree(_Page):
                     method,
                     np.array([each.height]),
                     np.array([each.largest_table]),
-                    _STYLES[method],
+                    STYLES[method],
                     marked=True,
                 )
                 for method, each in measured.items()
@@ -247,64 +150,12 @@ class ThisTree(_Page):
         # Beside a decomposition that is thousands deep, bars would be too thin to see.
         bars = max(heights, default=0) <= 80
         series = [
-            Series(method, np.arange(1, each.height + 1), each.histogram, _STYLES[method], bars=bars)
+            Series(method, np.arange(1, each.height + 1), each.histogram, STYLES[method], bars=bars)
             for method, each in shown.items()
         ]
         self.histogram.show_series(
             series, _DEPTH_AXES if bars else Axes("depth", "vertices", True, True), title
         )
-
-
-class Growth(_Page):
-    """Height and time per trial against n, both on logarithmic axes."""
-
-    job = "lab.growth"
-
-    def __init__(self, tab: InferenceTab) -> None:
-        super().__init__(tab)
-        self.curve: CostCurve | None = None
-        self.shape_box = described(QComboBox(), "Family of trees")
-        self.shape_box.addItems(SHAPES)
-        self.size_box = described(QComboBox(), "Size of the largest tree")
-        for size in _LARGEST:
-            self.size_box.addItem(f"up to {size:,}", size)
-        self.size_box.setCurrentIndex(_LARGEST.index(100_000))
-        for place, box in enumerate((self.shape_box, self.size_box)):
-            self.controls.insertWidget(place, box)
-            box.activated.connect(self.measure)
-        self.heights = Plot("Height against n", Axes("vertices", "nodes a trial may visit", True, True))
-        self.times = Plot("Time against n", Axes("vertices", "µs per trial", True, True))
-        self.column.addLayout(row_of(self.heights, self.times), 1)
-
-    def measure(self) -> None:
-        shape, largest = self.shape_box.currentText(), self.size_box.currentData()
-        self._show(None)
-        self._tab.jobs.submit(
-            self.job, lambda: cost_curve(shape, largest), self._show, title="Measuring growth"
-        )
-
-    def finding(self) -> str:
-        if (curve := self.curve) is None:
-            return ""
-        return (
-            f"At {curve.sizes[-1]:,} vertices the optimal height is {curve.heights['optimal'][-1]:.0f}. "
-            f"A trial takes {seconds_text(curve.trial_seconds['optimal'][-1])}, and belief propagation "
-            f"{seconds_text(curve.propagation_seconds[-1])}."
-        )
-
-    def _show(self, curve: CostCurve | None) -> None:
-        self.curve = curve
-        heights, times = [], []
-        if curve is not None:
-            sizes = curve.sizes
-            for method, seconds in curve.trial_seconds.items():
-                heights.append(Series(method, sizes, curve.heights[method], _STYLES[method]))
-                times.append(Series(method, sizes, 1e6 * seconds, _STYLES[method]))
-            # Broad, pale and last, so that a method which is no better shows on top of it.
-            for lines, costs in (heights, sizes), (times, 1e6 * curve.propagation_seconds):
-                lines.append(Series(_PROPAGATION, sizes, costs, colour="vertex", width=4))
-        self.heights.show_series(heights)
-        self.times.show_series(times)
 
 
 def _speed_text(ratio: float) -> str:
