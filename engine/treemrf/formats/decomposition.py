@@ -25,6 +25,7 @@ from treemrf.formats.text.saved_cells import as_typed
 from treemrf.formats.text.source import Source, naming, read_source
 from treemrf.formats.trees.newick_syntax import parse_tree, statements
 from treemrf.formats.trees.tree_text import graphml_pieces, newick_pieces
+from treemrf.formats.vocabulary import FIRST_END_HEADINGS, SECOND_END_HEADINGS, VERTEX_HEADINGS
 from treemrf.model.mrf import TreeMRF
 from treemrf.model.names import Numbered
 from treemrf.model.network import Model, Network, check_model
@@ -35,9 +36,8 @@ _NEWICK = (".nwk", ".newick", ".tre", ".tree")
 COVER_EXTENSIONS = (".graphml", ".gml", ".json", *_NEWICK)
 """Those that are read as something other than a table."""
 
-# Of two columns that could be meant, the one with the earlier word is taken.
-_VERTEX_WORDS = ("vertex", "child", "node", "name", "id", "target", "to")
-_PARENT_WORDS = ("parent", "par", "source", "from")
+_VERTEX_WORDS = ("vertex", "child", *VERTEX_HEADINGS, *SECOND_END_HEADINGS)
+_PARENT_WORDS = ("parent", "par", *FIRST_END_HEADINGS)
 _NO_PARENT = re.compile(r"[-−–—]|[-−]1|0|none|null|nil|nan|root|\(root\)", re.IGNORECASE)
 _UNKNOWN = -3
 

@@ -117,3 +117,8 @@ def test_a_json_mapping_keeps_the_case_of_its_names(tmp_path):
     (tmp_path / "d.json").write_text('{"A": "b", "a": "b", "b": null}')
     model = generate("path", 3).replace(names="Aba")
     assert read_cover(tmp_path / "d.json", model).parent.tolist() == [1, -1, 1]
+
+
+def test_the_headings_of_streams_and_edge_lists_head_a_decomposition_too(tmp_path):
+    rows = "".join(f"{above},1,{vertex}\n" for vertex, above in enumerate(PARENTS))
+    assert parents_in(tmp_path, "Ancestor,size,Variable\n" + rows) == PARENTS

@@ -7,11 +7,10 @@ import numpy as np
 from treemrf.core.arrays import Ints
 from treemrf.core.progress import batches
 from treemrf.formats.text.saved_cells import as_typed
+from treemrf.formats.vocabulary import LABEL_HEADINGS, VERTEX_HEADINGS
 from treemrf.model.network import Model
 
 NO_VERTEX = -1
-VERTEX_HEADINGS = ("vertex", "node", "variable", "name", "taxon", "tip", "id")
-LABEL_HEADINGS = ("label", "state", "value", "class", "observation")
 
 _HEADINGS = frozenset((*VERTEX_HEADINGS, *LABEL_HEADINGS))
 

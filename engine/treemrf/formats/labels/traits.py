@@ -15,7 +15,7 @@ from treemrf.core.arrays import Ints
 from treemrf.core.errors import InputError
 from treemrf.core.wording import examples, quoted
 from treemrf.formats.labels.labelling import Labelling, labels_of
-from treemrf.formats.labels.name_matching import NO_VERTEX, VERTEX_HEADINGS, find_tips, find_vertex
+from treemrf.formats.labels.name_matching import NO_VERTEX, find_tips, find_vertex
 from treemrf.formats.labels.trait_cells import (
     TraitChoice,
     Values,
@@ -27,6 +27,7 @@ from treemrf.formats.labels.trait_cells import (
 from treemrf.formats.tables.file import TableFile
 from treemrf.formats.text.source import naming
 from treemrf.formats.trees.characters import open_traits
+from treemrf.formats.vocabulary import VERTEX_HEADINGS
 from treemrf.model.names import find_name
 from treemrf.model.network import Model
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from treemrf.columns.values import is_blank
 from treemrf.core.errors import InputError
 from treemrf.core.wording import examples, quoted
-from treemrf.formats.labels.name_matching import LABEL_HEADINGS, NO_VERTEX, VERTEX_HEADINGS, find_vertex
+from treemrf.formats.labels.name_matching import NO_VERTEX, find_vertex
 from treemrf.formats.text.rows import SEPARATORS, SPACE, split_rows
 from treemrf.formats.text.saved_cells import as_typed
+from treemrf.formats.vocabulary import LABEL_HEADINGS, VERTEX_HEADINGS
 from treemrf.inference import DELETE
 from treemrf.model.names import find_name, loose_name
 from treemrf.model.network import Model

@@ -1,6 +1,7 @@
 """Where the edges of an edge list start, and which columns hold their ends and lengths."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from string import digits
 
@@ -12,13 +13,11 @@ from treemrf.formats.tables.grid import GridBuilder
 from treemrf.formats.tables.head import Head
 from treemrf.formats.text.rows import SPACE, Batch
 from treemrf.formats.text.source import Source
+from treemrf.formats.vocabulary import FIRST_END_HEADINGS, PARENT_HEADINGS, SECOND_END_HEADINGS
 
 _SAMPLE_ROWS = 1000
 _SEARCHED_COLUMNS = 32
 _LONGEST_HEADING = 3  # words; "Do you work from home?" names no end
-_PARENT = frozenset({"parent", "ancestor", "manager"})
-_FIRST_END = _PARENT | {"source", "src", "from", "origin"}
-_SECOND_END = frozenset({"child", "target", "dst", "dest", "to", "descendant", "destination", "employee"})
 _EITHER_END = frozenset({"node", "vertex", "id", "name", "start", "end", "head", "tail", "var", "variable"})
 _LETTER_PAIRS = (["u", "v"], ["i", "j"], ["v1", "v2"], ["x1", "x2"])
 _LENGTH = frozenset({"length", "lengths", "len", "distance", "dist", "brlen", "branchlength"})
@@ -108,12 +107,12 @@ def _column(rows: list[list[str]], index: int) -> list[str]:
 def _named_ends(row: list[str], below: list[list[str]]) -> tuple[int, int] | None:
     """Return the columns that a header calls ends, or None if the row is no such header."""
 
-    def called(words: frozenset[str]) -> list[int]:
+    def called(words: Collection[str]) -> list[int]:
         # Vertices are often called node1, node2 and so on: such a word then recurs below.
         return [
             i
             for i, cell in enumerate(row[:_SEARCHED_COLUMNS])
-            if (own := _words(cell) & words)
+            if (own := _words(cell).intersection(words))
             and len(_words(cell)) <= _LONGEST_HEADING
             and not means_length(cell)
             and not any(own & _words(other) for other in _column(below[:3], i))
@@ -122,9 +121,9 @@ def _named_ends(row: list[str], below: list[list[str]]) -> tuple[int, int] | Non
     def shared(i: int, j: int) -> int:
         return len(set(_column(below, i)) & set(_column(below, j)))
 
-    first, second, either = called(_FIRST_END), called(_SECOND_END), called(_EITHER_END)
+    first, second, either = called(FIRST_END_HEADINGS), called(SECOND_END_HEADINGS), called(_EITHER_END)
     pairs = [(i, j) for i in first for j in second if i != j]
-    parents = called(_PARENT)
+    parents = called(PARENT_HEADINGS)
     pairs = pairs or [(i, j) for i in first for j in either if i != j and (i in parents or shared(i, j))]
     if not pairs and len(either) <= 3:  # more are the variables of a table: var1, var2 and so on
         pairs = [(i, j) for i in either for j in either if i < j and shared(i, j)]
@@ -182,7 +181,7 @@ def _columns(
     if ignored or (not header and width > ends[1] + 1):
         hint = " A column is read as branch lengths if a header calls it “length”." if length is None else ""
         notes.append(f"Ignored {ignored or 'the third column'}.{hint}")
-    has_parent = named and bool(_words(header[ends[0]]) & _PARENT)
+    has_parent = named and not _words(header[ends[0]]).isdisjoint(PARENT_HEADINGS)
     return EdgeColumns(
         separator, first_line, width, ends, length, bool(header), named, has_parent, tuple(notes)
     )
