@@ -107,7 +107,7 @@ def _everything(table: Table) -> object:
 def _calibration(rng: np.random.Generator, all_weak: bool, columns: int = 20) -> Iterator[Quality]:
     """Most columns depend on an earlier one: by copying it now and then, or by a random table in few rows."""
     said, true, rows = [], [], 300 if all_weak else 60
-    for _ in range(300):
+    for _ in range(1500):
         codes, edges = (rng.random((rows, columns)) < 0.5).astype(int), set()
         for child in np.flatnonzero(rng.random(columns - 1) < 0.6) + 1:
             parent, weak = rng.integers(child), 0.5 + np.array([-0.5, 0.5]) * rng.uniform(0.05, 0.4)

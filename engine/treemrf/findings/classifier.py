@@ -9,9 +9,9 @@ from treemrf.columns.table import Table
 from treemrf.core.arrays import Floats, Ints
 from treemrf.findings.cells import weights_of
 from treemrf.findings.cuts import telling_cuts
-from treemrf.findings.links import bayes_factors
-from treemrf.learning.mixture.em import Rows
+from treemrf.learning.mixture.em import PSEUDOCOUNT, Rows
 from treemrf.learning.mixture.model import Mixture
+from treemrf.learning.mixture.scores import pair_scores, sparse_rows
 from treemrf.model.propagation import MISSING
 
 Numbers = Mapping[int, Floats]
@@ -64,7 +64,10 @@ def fit_classifier(table: Table, numbers: Numbers, target: int) -> Classifier:
 
 def _telling_columns(table: Table, members: Floats, weights: Floats, target: int) -> Ints:
     """Return the columns that tell about the target by themselves, or clearly do so beside one other."""
-    pooled, within = (bayes_factors(table, each * weights[:, None]) for each in (np.ones((1, 1)), members))
+    rows, prior = sparse_rows(table.codes, table.state_counts), np.full(table.state_counts.sum(), PSEUDOCOUNT)
+    pooled, within = (
+        pair_scores(rows, each * weights[:, None], prior) for each in (np.ones((1, 1)), members)
+    )
     beside = pooled[target] + within - np.maximum(pooled, 0) > 2 * np.log(len(pooled))
     np.fill_diagonal(beside, False)
     beside[target] = beside[:, target] = False

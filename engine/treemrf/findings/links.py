@@ -10,13 +10,12 @@ from treemrf.columns.table import Table
 from treemrf.core.arguments import as_list
 from treemrf.core.arrays import Floats, Ints
 from treemrf.core.errors import CycleError, InputError
-from treemrf.core.progress import as_one_step
 from treemrf.core.showing import Brief
 from treemrf.core.wording import examples, quoted
-from treemrf.findings.cells import Name, column_index, cross_counts, mutual_information, shares_of, weights_of
-from treemrf.learning.average.elimination import arc_probabilities
-from treemrf.learning.mixture.em import PSEUDOCOUNT
-from treemrf.learning.mixture.scores import Rules, best_forest, pair_scores, sparse_rows
+from treemrf.findings.cells import Name, column_index, cross_counts, mutual_information, shares_of
+from treemrf.findings.evidence import pair_evidence
+from treemrf.findings.link_prior import edge_probabilities, learned_gains
+from treemrf.learning.mixture.scores import Rules, best_forest
 from treemrf.model.tree import Forest, preorder
 
 Pairs = Iterable[tuple[Name, Name]]
@@ -41,23 +40,22 @@ class CrossTable(Brief):
 
 
 class Links:
-    """``forest`` is the maximum forest of S - ln n, and ``ranked`` its edges from the most S down.
+    """``forest`` is the maximum forest of ln W, and ``ranked`` its edges from the most W down.
 
     ``probabilities`` is (n, n), over all forests.
     """
 
     def __init__(self, table: Table, rules: Rules) -> None:
         self._table, n = table, len(table.names)
-        gains = bayes_factors(table, weights_of(table)[:, None]) - np.log(n)
-        self.forest = best_forest(gains, rules)
+        gains, odds = learned_gains(pair_evidence(table), n)
+        # That most columns are linked is no reason to show a link: its own Bayes factor must still pass n.
+        self.forest = best_forest(gains - np.log(max(odds, 1)), rules)
         for (one, other), gain in (
             (rules.required.T, np.abs(gains).max() + _CERTAIN_NATS),
             (rules.forbidden.T, -np.inf),
         ):
             gains[one, other] = gains[other, one] = gain
-        with as_one_step("Weighing all forests"):
-            arcs = arc_probabilities(np.zeros(n), gains).arcs
-        self.probabilities: Floats = np.minimum(arcs + arcs.T, 1)
+        self.probabilities = edge_probabilities(gains)
         self._gains = gains
         self.ranked = self.forest.edges[np.argsort(-gains[tuple(self.forest.edges.T)], kind="stable")]
         self.frame = self.describe(self.forest.edges, "strength")
@@ -96,12 +94,6 @@ class Links:
         pairs = np.sort(np.stack([below[lower], above[upper]], axis=1), axis=1)
         pairs = pairs[(pairs != sorted((one, other))).any(axis=1)]
         return self.describe(pairs, "probability").head(_MOST_RIVALS)
-
-
-def bayes_factors(table: Table, members: Floats) -> Floats:
-    """Return S for each pair of columns, summed over the groups of these (rows, groups) weights."""
-    prior = np.full(table.state_counts.sum(), PSEUDOCOUNT)
-    return pair_scores(sparse_rows(table.codes, table.state_counts), members, prior)
 
 
 def cross_table(table: Table, down: int, across: int) -> CrossTable:

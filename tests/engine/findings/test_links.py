@@ -4,12 +4,15 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import gammaln
+from scipy.optimize import brentq, minimize
+from scipy.special import gammaln, softmax
 from scipy.stats import entropy
 
+from tests.engine.learning.average.forests import all_forests
 from treemrf import MISSING, InputError, Table, analyse
 from treemrf.core.progress import Cancelled, listening
 from treemrf.findings import Findings
+from treemrf.findings.evidence import pair_evidence
 
 
 def echoes(rows=120, copying=(0.5, 0.3, 0.25), seed=0):
@@ -25,32 +28,55 @@ def pairs(links):
     return set(links["source"] + links["target"])
 
 
+def bayes_factor(table, one, other, concentration):
+    frame = pd.DataFrame(table.codes).assign(weight=1 if table.weights is None else table.weights)
+    frame = frame[(frame[one] >= 0) & (frame[other] >= 0)]
+    counts = pd.crosstab(frame[one], frame[other], frame["weight"], aggfunc="sum").fillna(0).to_numpy()
+
+    rows, down, across = counts.sum(), counts.sum(axis=1), counts.sum(axis=0)
+
+    def evidence(counts, shares, concentration):
+        prior = concentration * shares / shares.sum()
+        cells = gammaln(counts + prior) - gammaln(prior)
+        return cells.sum() - gammaln(concentration + rows) + gammaln(concentration)
+
+    def margins(first, second):
+        variance = sum(each * (each + (own := concentration * each / rows)) / (1 + own) for each in first)
+        matched = brentq(lambda trial: rows * (rows + trial) / (1 + trial) - variance, 0, 1e6)
+        return evidence(first, first, concentration) + evidence(second, second, matched)
+
+    both = evidence(counts, np.outer(down, across), concentration)
+    return np.exp(both - (margins(down, across) + margins(across, down)) / 2)
+
+
 def summed_over_forests(table, required=(), forbidden=()):
-    def evidence(counts):
-        return (gammaln(counts + 0.5) - gammaln(0.5)).sum() - gammaln(counts.sum(axis=-1) + 1).sum()
+    """List every forest, and let SciPy find the most probable rates."""
+    names = ["ab", "ac", "ad", "bc", "bd", "cd"]
+    ends = list(itertools.combinations(range(4), 2))
+    factors = np.array([[bayes_factor(table, i, j, each) for each in (2, 8, 32)] for i, j in ends])
+    forests = np.array([[parent[i] == j or parent[j] == i for i, j in ends] for parent in all_forests(4)])
 
-    frame, score = pd.DataFrame(table.codes).replace(MISSING, np.nan), np.zeros((4, 4))
-    for i, j in itertools.permutations(range(4), 2):
-        counts = pd.crosstab(frame[i], frame[j]).to_numpy()
-        score[i, j] = evidence(counts) - evidence(counts.sum(axis=0))
-    found, total = {}, 0.0
-    for parent in itertools.product(range(-1, 4), repeat=4):
-        ends = range(4)
-        for _ in range(4):
-            ends = [parent[v] for v in ends if v >= 0]
-        arcs = [(i, j) for j, i in enumerate(parent) if i >= 0]
-        names = {"".join(sorted("abcd"[i] + "abcd"[j])) for i, j in arcs}
-        if max(ends, default=-1) < 0 and names >= set(required) and names.isdisjoint(forbidden):
-            weight = np.prod([np.exp((score[i, j] + score[j, i]) / 2) / 4 for i, j in arcs])
-            total += weight
-            found |= {name: found.get(name, 0) + weight for name in names}
-    return {name: weight / total for name, weight in found.items()}
+    def weights(edges):
+        return np.where(forests, edges, 1).prod(axis=1)
+
+    def cost(logs):
+        rates, shares = np.exp(logs) / 4, softmax([0, *logs])
+        likelihood = weights(factors @ rates).sum() / weights(rates.sum()).sum()
+        return -np.log(likelihood * shares[0] * shares[1:].prod() ** (1 / 3))
+
+    found = weights(factors @ np.exp(minimize(cost, np.zeros(3)).x) / 4)
+    found *= forests[:, np.isin(names, required)].all(axis=1) & ~forests[:, np.isin(names, forbidden)].any(
+        axis=1
+    )
+    return dict(zip(names, found @ forests / found.sum(), strict=True))
 
 
+@pytest.mark.parametrize("weights", [None, np.linspace(0.2, 1.8, 120)])
 @pytest.mark.parametrize(("required", "forbidden"), [((), ()), (["cd"], ["ab"])])
-def test_probabilities_are_a_sum_over_the_forests_that_obey_the_rules(required, forbidden):
-    findings = Findings(echoes(), required=map(tuple, required), forbidden=map(tuple, forbidden))
-    links, expected = findings.links, summed_over_forests(echoes(), required, forbidden)
+def test_probabilities_are_a_sum_over_the_forests_that_obey_the_rules(required, forbidden, weights):
+    table = echoes().weighted(weights)
+    findings = Findings(table, required=map(tuple, required), forbidden=map(tuple, forbidden))
+    links, expected = findings.links, summed_over_forests(table, required, forbidden)
     assert pairs(links) >= set(required) and pairs(links).isdisjoint(forbidden) and len(links)
     for link in links.itertuples():
         assert link.probability == pytest.approx(expected[link.source + link.target], abs=1e-4)
@@ -81,9 +107,33 @@ def test_a_column_that_follows_either_of_two_twins_has_a_doubtful_link_and_its_r
     assert findings.rivals("a", "b").empty
 
 
-def test_noise_has_under_one_link_on_average():
-    random = np.random.default_rng(0)
-    assert np.mean([len(Findings(random.integers(0, 2, (300, 30))).links) for _ in range(20)]) < 1
+@pytest.mark.parametrize(
+    ("rows", "columns", "states"), [(300, 30, 2), (20, 2, 2), (10, 12, 20), (100, 100, 3)]
+)
+def test_noise_has_under_one_link_on_average(rows, columns, states):
+    tables = np.random.default_rng(0).integers(0, states, (20, rows, columns))
+    assert np.mean([len(Findings(codes).links) for codes in tables]) < 1
+
+
+@pytest.mark.parametrize("cells", ["0000011111", "0000000112", "001122", "012345"])
+def test_the_mean_bayes_factor_over_all_shuffles_is_within_a_factor_of_2_of_1(cells):
+    cells = list(map(int, cells))
+    shuffles = sorted({tuple(each) for each in np.random.default_rng(0).permuted([cells] * 20_000, axis=1)})
+    factors = np.exp(pair_evidence(Table(np.transpose([cells, *shuffles])))[: len(shuffles)])
+    assert np.log2(factors.mean(axis=0)) == pytest.approx(0, abs=1)
+
+
+def test_doubtful_links_among_weak_edges_are_true_as_often_as_they_say():
+    random, found = np.random.default_rng(0), []
+    for _ in range(100):
+        codes, parents = random.integers(0, 2, (300, 60)), random.integers(0, np.arange(60).clip(1))
+        for child in np.flatnonzero(random.random(60) < 0.7):
+            copied = random.random(300) < abs(random.normal(0, 0.17))
+            codes[copied, child] = codes[copied, parents[child]]
+        for link in Findings(codes).links.query("probability < 0.9").itertuples():
+            found.append((link.probability, parents[int(link.target[1:])] == int(link.source[1:])))
+    said, true = np.mean(found, axis=0)
+    assert len(found) > 300 and true == pytest.approx(said, abs=0.1)
 
 
 @pytest.mark.parametrize(
