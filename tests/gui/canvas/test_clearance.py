@@ -77,6 +77,20 @@ def test_names_keep_a_wide_space_apart(view, seed):
     assert not any(one.adjusted(-7, -1, 7, 1).intersects(other) for one, other in combinations(boxes, 2))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_no_name_stands_squarely_over_or_under_another_vertex_than_its_own(view, seed):
+    parent = generate("random", 40, seed=seed).forest.parent
+    names = [f"Weather station {each}" for each in range(40)]
+    view.set_tree(lay_out(parent, "tidy"), Edges.from_parents(parent), names=names)
+    seen, placed = view.picture().projection, view.picture().lettering().names
+    assert len(placed) > 10
+    for box, name in placed:
+        for vertex, (x, y), radius in zip(seen.vertices, seen.points, seen.radii, strict=True):
+            is_square = abs(x - box.center().x()) < box.width() / 4
+            if is_square and abs(y - box.center().y()) < box.height() / 2 + radius + 6:
+                assert name.split() == names[vertex].split()
+
+
 def test_a_translucent_curve_is_nowhere_darker_than_its_ink(view):
     layout, pairs = Layout.from_positions([(0, 0), (1, 0), (2, 0)]), np.array([[0, 2]])
     view.set_tree(layout, Edges(pairs, np.array([0x50000000], np.uint32), 6.0, bowed=np.array([True])))

@@ -34,6 +34,9 @@ _TIP_SIDES = ((1, 0),)
 _BRANCH_SIDES = ((-1, -1), (-1, 1))
 _CLEARANCE = 8
 _NAME_GAP, _LEADING = 9, 3  # Any closer, and two names read as one.
+# The points of a name that the eye ties to a vertex: its two ends, and the middle half of its top and bottom.
+_ANCHORS = np.array([(-0.5, 0), (0.5, 0), *((x, y) for x in (-0.25, 0, 0.25) for y in (-0.5, 0.5))])
+_LEAD = 4  # Pixels by which a name must be nearer to its own vertex than to any other.
 _INK_STEP = 400
 _MOST_INK = 16  # In those steps: a name of several lines may cross about one edge.
 _BADGE_SIDES = ((1, -1), (-1, -1), (1, 1), (-1, 1))
@@ -142,6 +145,8 @@ class Lettering:
             return
         for (x, y), radius in zip(view.points.tolist(), (0.9 * view.radii).tolist(), strict=True):
             self._taken[self._cells(QRectF(x - radius, y - radius, 2 * radius, 2 * radius))] = True
+        # A vertex that has no name, such as an edge's triangle, cannot be given a wrong one.
+        self._places = np.where(view.vertices < len(scene.names), view.points @ [1, 1j], np.inf)
         priority = -room[slots] if tips is None else ~tips[view.vertices[slots]]
         for slot in slots[np.argsort(priority, kind="stable")].tolist():
             vertex = int(view.vertices[slot])
@@ -183,7 +188,8 @@ class Lettering:
             size = self._metrics.size(0, name)
             for box in self._free_boxes(slot, size.width() + 2, size.height() - 2, gap, sides):
                 ink = int(self._ink[self._cells(box)].sum()) // _INK_STEP
-                if ink < (min(least, _MOST_INK) if "\n" in name else least):
+                is_better = ink < (min(least, _MOST_INK) if "\n" in name else least)
+                if is_better and not (is_free and self._misleads(slot, box)):
                     best, least = (box, name), ink
                 if not least:
                     break
@@ -196,12 +202,18 @@ class Lettering:
             if _says_all(best[1], whole):
                 self.named.add(int(self._projection.vertices[slot]))
 
+    def _misleads(self, slot: int, box: QRectF) -> bool:
+        """Return whether a name here would be about as near to another vertex as to its own."""
+        anchors = _ANCHORS @ [box.width(), 1j * box.height()] + complex(box.center().x(), box.center().y())
+        gaps = np.abs(anchors[:, None] - self._places).min(axis=0) - self._projection.radii
+        return int(np.count_nonzero(gaps < gaps[slot] + _LEAD)) > 1
+
     def _free_boxes(
         self, slot: int, width: float, height: float, gap: float, sides: Sides
     ) -> Iterator[QRectF]:
         x, y = self._projection.points[slot].tolist()
         for right, down in sides:
-            # A box at a corner leans over its vertex, so that it is never nearer to a neighbour.
+            # A box at a corner leans over its vertex.
             across = right * (width / 2 + gap * (1 if not down else 0.3 if sides is _SIDES else 0.8))
             box = QRectF(0, 0, width, height)
             box.moveCenter(QPointF(x + across, y + down * ((0.85 if right else 1) * gap + height / 2)))
