@@ -12,8 +12,8 @@ from treemrf_gui.inference.labelling.bars import SelectionCard
 from treemrf_gui.inference.labelling.menus import vertex_menu
 from treemrf_gui.inference.labelling.tools import LabelTool, QueryTool, Tool
 from treemrf_gui.inference.narration import status_text
-from treemrf_gui.inference.pane_switches import SWITCH_IDS, PaneSwitches
 from treemrf_gui.inference.panes import Panes
+from treemrf_gui.inference.panes.switches import SWITCH_IDS, PaneSwitches
 from treemrf_gui.inference.playback import Playback
 from treemrf_gui.inference.side_pages import SidePages
 from treemrf_gui.inference.state.document import Snapshot

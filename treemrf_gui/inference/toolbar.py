@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QWidget
 from treemrf.decomposition import METHODS, methods_for
 from treemrf.decomposition.methods import NETWORK_METHODS
 from treemrf_gui.inference.find import FindBox
-from treemrf_gui.inference.pane_switches import SWITCH_IDS
 from treemrf_gui.inference.panes import Panes
+from treemrf_gui.inference.panes.switches import SWITCH_IDS
 from treemrf_gui.inference.state.drawings import INPUT_LAYOUTS
 from treemrf_gui.inference.state.own import KEPT_METHODS, OWN
 from treemrf_gui.inference.state.store import InferenceState

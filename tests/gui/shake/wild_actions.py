@@ -22,7 +22,7 @@ from tests.gui.shake.machine import MOST_LABELLINGS, MOST_VERTICES
 from tests.gui.shake.window_actions import open_file, try_to, write_model
 from treemrf import Network
 from treemrf_gui.canvas import TreeView
-from treemrf_gui.inference.pane_switches import SWITCH_IDS
+from treemrf_gui.inference.panes.switches import SWITCH_IDS
 
 _CONTROLS = QAbstractButton | QAbstractScrollArea | QAbstractSlider | QComboBox | QSpinBox | QTabBar
 # These end the window, or take seconds.

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QVBoxLayout, QWidg
 from treemrf.evolution.comparison import ALL, Candidate, left_out, put_off
 from treemrf.evolution.history import History
 from treemrf.model.rates import RATE_KINDS
-from treemrf_gui.inference.captions import state_legend
 from treemrf_gui.inference.features.ancestors import rates
 from treemrf_gui.inference.features.ancestors.squares import Square, WholeSquares
 from treemrf_gui.inference.features.ancestors.summary import show_summary
 from treemrf_gui.inference.features.ancestors.views import View, branches_of
 from treemrf_gui.inference.linked_text import LivePage
 from treemrf_gui.inference.panes import Colouring
+from treemrf_gui.inference.panes.captions import state_legend
 from treemrf_gui.inference.state.branches import Branches
 from treemrf_gui.inference.state.drawings import has_ancestors
 from treemrf_gui.inference.tab import InferenceTab

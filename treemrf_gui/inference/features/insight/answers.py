@@ -11,8 +11,8 @@ from treemrf.core.arrays import Floats, Ints
 from treemrf.core.wording import counted
 from treemrf.inference import ROUNDING, SOFT, Evidence, Insight, largest_move, likeliest_states, shifts
 from treemrf_gui.canvas import Badges, LegendItem, Swatch
-from treemrf_gui.inference.captions import state_legend
 from treemrf_gui.inference.panes import Colouring
+from treemrf_gui.inference.panes.captions import state_legend
 from treemrf_gui.inference.state.branches import Branches, certain_colours
 from treemrf_gui.inference.wording import node_html, number_text, state_html, state_text
 from treemrf_gui.look import theme

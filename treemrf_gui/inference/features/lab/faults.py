@@ -58,8 +58,6 @@ class Faults(QWidget):
         super().__init__()
         self._tab, self._state = tab, tab.state
         self.rows = listing("Violations", "Pick one to see its component", ("Violation", "Rule"))
-        self.rows.setUniformRowHeights(False)
-        self.rows.setWordWrap(True)  # The names come first, and may be long.
         self.rows.setMinimumHeight(90)
         self.rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.rows.currentItemChanged.connect(self._go_to_pick)

@@ -1,19 +1,17 @@
 """The input tree beside its decomposition tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QSplitter
 
-from treemrf import Cover
 from treemrf.core.arrays import Ints
 from treemrf.inference import SOFT
-from treemrf_gui.canvas import Badges, Cards, Layout, LegendItem, Overlay, Ring, TreeView
+from treemrf_gui.canvas import Badges, Cards, Layout, LegendItem, Overlay, TreeView
 from treemrf_gui.canvas.camera import Camera
-from treemrf_gui.canvas.scene import Colours
-from treemrf_gui.inference.captions import (
+from treemrf_gui.inference.panes.captions import (
     decomposition_legend,
     fill_legend,
     height_text,
@@ -22,52 +20,15 @@ from treemrf_gui.inference.captions import (
     model_title,
     size_text,
 )
+from treemrf_gui.inference.panes.marks import FAULT_MARKS, Colouring, Marks, merged
 from treemrf_gui.inference.state.branches import Branches, by_marginals, phylogram_legend
 from treemrf_gui.inference.state.document import Document
 from treemrf_gui.inference.state.store import InferenceState
 from treemrf_gui.look import theme
 from treemrf_gui.look.typography import shorten
 
-LONGEST_PATH = 400
-"""A path may have a million nodes, so only so many of them are drawn."""
-
-FAULT_MARKS = "faults"
-"""The only marks that an illegal decomposition takes: all others are about the cover in use."""
-
 _NAME_ROOM = (70, 30)
 _READABLE_CARD = 0.8
-
-
-@dataclass(frozen=True, eq=False)
-class Marks:
-    """What one feature draws over the panes. ``shade`` lists vertices of the input tree.
-
-    ``titles``, unless empty, take the place of the two panes' own.
-    """
-
-    input: Overlay = field(default_factory=Overlay)
-    decomposition: Overlay = field(default_factory=Overlay)
-    shade: Ints | None = None
-    titles: tuple[str, str] = ("", "")
-
-
-def component_marks(cover: Cover, head: int, *rings: Ring, decomposition: Overlay | None = None) -> Marks:
-    """Shade the component that ``head`` splits, and ring its boundary vertices."""
-    boundary = [Ring(end, dashed=True) for end in cover.boundary(head)]
-    return Marks(Overlay(rings=[*boundary, *rings]), decomposition or Overlay(), cover.component(head))
-
-
-@dataclass(frozen=True, eq=False)
-class Colouring:
-    """Other fills for both trees than the marginals and, if given, other badges than the labels.
-
-    A phylogram shows the ``branches`` instead, if there are any.
-    """
-
-    colours: Colours
-    legend: Sequence[LegendItem]
-    badges: Badges | None = None
-    branches: Branches | None = None
 
 
 class Panes(QSplitter):
@@ -123,9 +84,9 @@ class Panes(QSplitter):
         elif self._marks.pop(name, None) is None:
             return
         every = list(self._marks.values())
-        _show_overlay(self.input, _merged([each.input for each in every]))
+        _show_overlay(self.input, merged([each.input for each in every]))
         fitting = [self._marks.get(FAULT_MARKS, Marks())] if self._shown and self._shown.violations else every
-        _show_overlay(self.decomposition, _merged([each.decomposition for each in fitting]))
+        _show_overlay(self.decomposition, merged([each.decomposition for each in fitting]))
         shade = next((each.shade for each in reversed(every) if each.shade is not None), None)
         if shade is not self._shade:
             self._shade = shade
@@ -333,11 +294,3 @@ def _show_overlay(view: TreeView, overlay: Overlay) -> None:
     view.set_overlay(overlay)
     if before and before.roams:
         view.release_dock()
-
-
-def _merged(overlays: list[Overlay]) -> Overlay:
-    with_path = next((each for each in reversed(overlays) if len(each.path)), Overlay())
-    callout = next((each.callout for each in reversed(overlays) if each.callout), None)
-    rings = [ring for each in overlays for ring in each.rings]
-    drawings = [draw for each in overlays for draw in each.drawings]
-    return replace(with_path, rings=rings, callout=callout, drawings=drawings)
