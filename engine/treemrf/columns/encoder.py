@@ -208,7 +208,7 @@ class Encoder:
             if (index := find_name(raw.names, options.weights)) is None:
                 known = examples(raw.names)
                 raise InputError(f"There is no column {quoted(options.weights)} to weigh by, only {known}.")
-            plans.append(weighing_plan(raw.names[index], chosen_kind(raw, raw.columns[index], self._usual)))
+            plans.append(weighing_plan(raw.names[index], chosen_kind(raw, raw.columns[index], self.usual)))
         for name, plan in self._usual_weighers.items():
             if options.choice(name).use == "auto" and not (plans and plans[0].source == name):
                 wanted = options.weights is None and raw.weights is None and not plans
@@ -218,13 +218,13 @@ class Encoder:
     @cached_property
     def _usual_weighers(self) -> dict[str, ColumnPlan]:
         declared_first = sorted(self.raw.columns, key=lambda column: not column.weighs)
-        kinds = {column.name: usual_kind(self.raw, column, self._usual) for column in declared_first}
+        kinds = {column.name: usual_kind(self.raw, column, self.usual) for column in declared_first}
         return {name: weighing_plan(name, kind) for name, kind in kinds.items() if kind}
 
     def _weighing(self, plan: ColumnPlan | None, *, declared: bool = True) -> Weighing:
         raw = self.raw
         if plan and plan.weighs and plan.source in raw.names:
-            numbers = numbers_of(raw, raw.columns[raw.names.index(plan.source)], self._usual)
+            numbers = numbers_of(raw, raw.columns[raw.names.index(plan.source)], self.usual)
             return weigh(numbers, "weights" if (numbers % 1).any() else plan.weighs, quoted(plan.source))
         if raw.weights is None:
             return Weighing()
@@ -242,8 +242,10 @@ class Encoder:
     ) -> Decision:
         column = self.raw.columns[index]
         if plans is None:
-            usual = replace(self._usual, day_first=choice.day_first)
-            profile = Profile(column, usual, choice.blanks, choice.answers, weighing.repeats)
+            usual = replace(self.usual, day_first=choice.day_first)
+            profile = Profile(
+                column, usual, choice.blanks, choice.answers, weighing.repeats, as_written=choice.exact
+            )
             block = self._blocks[1][column.name]
             plans = self._plans(index, profile, choice, in_block=len(block.columns) > 1)
             plans = with_block(plans, block, means_none, profile)
@@ -274,11 +276,11 @@ class Encoder:
         return plans
 
     def _profile_for(self, plan: ColumnPlan, column: Column, repeats: Ints | None = None) -> Profile:
-        usual = replace(plan.scale or self._usual, comma=self._usual.comma)
-        return Profile(column, usual, plan.blanks, plan.answers, repeats)
+        usual = replace(plan.scale or self.usual, comma=self.usual.comma)
+        return Profile(column, usual, plan.blanks, plan.answers, repeats, as_written=plan.keeps_case)
 
     @cached_property
-    def _usual(self) -> Scale:
+    def usual(self) -> Scale:
         """Where a column leaves its decimal mark open, the others decide."""
         texts = (text for column in self.raw.columns for text in column.values[:30])
         return Scale("numbers", decimal_comma(texts))

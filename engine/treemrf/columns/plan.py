@@ -14,6 +14,7 @@ from treemrf.columns.rules.several import SEPARATORS, list_separator, plan_choic
 from treemrf.columns.rules.spellings import Groups, case_matters, signs_in, spelled_as_codes
 from treemrf.columns.rules.ticks import TICK_BOX
 from treemrf.columns.rules.useless import identifies_rows, too_varied
+from treemrf.columns.scales import SERIAL
 from treemrf.columns.values import Key, folded
 from treemrf.core.limits import MAX_NAME_LENGTH, MAX_STATES
 from treemrf.core.wording import counted, examples, quoted
@@ -78,6 +79,10 @@ def _finished(plan: ColumnPlan, profile: Profile, choice: ColumnChoice) -> Colum
     if plan.scale and plan.scale.guessed:
         order = "day before month" if plan.scale.day_first else "month before day"
         said.append(Remark(f"read with {order}, though either order fits"))
+    if plan.scale and plan.scale.minus_last:
+        said.append(Remark("a minus after a number read as its sign"))
+    if plan.scale and SERIAL in plan.scale.spellings:
+        said.append(Remark("numbers read as a spreadsheet's dates"))
     if choice.blank_is_answer:
         plan = _with_blank_state(plan, profile, "a blank is an answer")
     if plan.use == "categories" and (choice.merge or choice.order):

@@ -9,7 +9,7 @@ import numpy as np
 
 from treemrf.columns.blanks import FEW_VALUES, is_answer_among, is_mark, missing_codes
 from treemrf.columns.raw import Column
-from treemrf.columns.scales import Scale, find_scale
+from treemrf.columns.scales import SERIAL, Scale, find_scale
 from treemrf.columns.values import folded, heading_words
 from treemrf.core.arrays import Bools, Floats, Ints
 
@@ -23,6 +23,8 @@ _PADDED = re.compile(r"0\d{2,}|\d{17,}")  # or too long for a float to tell from
 _CODE_WORDS = frozenset({"zip", "zipcode", "postcode", "code", "fips", "phone", "sku"})
 _DOTTED_CODE_WORDS = frozenset({"version", "icd", "code"})
 _MONEY_WORDS = frozenset({"price", "cost", "amount", "fee", "fare", "paid", "total", "usd", "eur"})
+_DATE_WORDS = frozenset({"date", "datetime", "timestamp", "datum", "fecha"})
+_SERIALS = 29_221, 55_153  # 1980 to 2050. SAS, Stata and R count the days since then in lower numbers.
 
 
 class Profile:
@@ -31,7 +33,7 @@ class Profile:
     ``codes`` says which of the column's values they are. ``blanked`` counts the cells of each text that was
     taken for no answer, and ``spared`` those of each that only looks so. The argument ``blanks`` takes the
     place of the numeric codes that would be found, ``answers`` are never blank, and row ``i`` stands for
-    ``repeats[i]`` rows.
+    ``repeats[i]`` rows. Unless taken ``as_written``, 5- may be -5, and 45000 a date.
     """
 
     def __init__(
@@ -41,6 +43,8 @@ class Profile:
         blanks: Collection[str] | None = None,
         answers: Collection[str] = (),
         repeats: Ints | None = None,
+        *,
+        as_written: bool = False,
     ) -> None:
         self.column, self.words = column, heading_words(column.name) or [""]
         self.all_counts: Ints = np.bincount(column.codes, repeats, len(column.values)).astype(np.int64)
@@ -49,7 +53,7 @@ class Profile:
         self._listed: dict[str, list[dict[str, str]]] = {}
         self.codes = self._unmarked(answers)
         self.texts = [column.values[code] for code in self.codes.tolist()]
-        self.scale = find_scale(spread(self.texts), usual)
+        self.scale = find_scale(spread(self.texts), usual, as_written=as_written)
         if column.numeric and self.scale and self.scale.kind == "numbers":
             self.scale = replace(self.scale, comma=False)
         self.values: Floats = self._values_of(self.texts)
@@ -59,6 +63,10 @@ class Profile:
         elif blanks is None and self.is_numeric and not (column.declared or column.missing):
             amounts = not _MONEY_WORDS.isdisjoint(self.words) or bool(self.scale and any(self.scale.unit))
             self._drop(np.isin(self.values, list(missing_codes(*self.levels, amounts=amounts))), answers)
+        if not as_written and self._holds_serials:
+            self.scale = Scale("dates", spellings=(SERIAL,))
+            self.values = self._values_of(self.texts)
+            vars(self).pop("levels", None)
         self.answers, self.rows = int(self.counts.sum()), int(self.all_counts.sum())
 
     @cached_property
@@ -88,6 +96,13 @@ class Profile:
         levels = len(self.levels[0])
         many = levels > FEW_VALUES or levels >= max(FEWEST_ROWS, 0.75 * self.answers)
         return many and not self.is_code and not self.column.declared
+
+    @property
+    def _holds_serials(self) -> bool:
+        if _DATE_WORDS.isdisjoint(self.words) or not self.is_numeric or self.column.declared:
+            return False
+        levels = self.levels[0]
+        return len(levels) > 0 and _SERIALS[0] <= levels[0] and levels[-1] <= _SERIALS[1]
 
     def listed(self, separator: str) -> list[dict[str, str]]:
         """Return the choices that each answer lists, by their folded texts."""

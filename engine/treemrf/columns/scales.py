@@ -14,6 +14,7 @@ from treemrf.core.arrays import Floats
 from treemrf.core.progress import batches
 
 DAY = 86_400
+SERIAL = "serial"  # the spelling of dates as a spreadsheet counts them, in days from the end of 1899
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
@@ -29,9 +30,12 @@ _DURATION = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):([0-5]\d(?:\.\d+)?)")
 _WORDED = ("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y", "%b %Y", "%b-%y")
 _WITH_UNIT = re.compile(
     rf"((?:[$€£¥₹]|USD|EUR|GBP|CHF) ?|)[+\-−]?(?:{number_pattern('.', ',')}|{number_pattern(',', '.')})"
-    r"(?<=\d)(\D{0,12})"
+    r"(?<=\d)(?!-$)(\D{0,12})"
 )
 _NO_UNIT = ("", "")
+_MINUS_LAST = re.compile(r"[\d.,' ]*\d-")
+_WHOLE = 5  # more than there are codes for no answer
+_SERIAL_OF_1970 = 25_569
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Scale:
 
     ``comma`` means decimal commas. ``spellings`` are the formats of a date, and ``guessed`` says that
     nothing showed whether the day or the month comes first. ``unit`` stands before and after a number.
-    ``hours`` says that durations are written in three parts.
+    ``hours`` says that durations are written in three parts, and ``minus_last`` that 5- is -5.
     """
 
     kind: Literal["numbers", "dates", "times", "durations"]
@@ -50,6 +54,7 @@ class Scale:
     guessed: bool = False
     unit: tuple[str, str] = _NO_UNIT
     hours: bool = False
+    minus_last: bool = False
 
     def takes(self, other: "Scale | None") -> bool:
         """Return whether values on another scale can be compared with values on this one."""
@@ -62,7 +67,8 @@ class Scale:
         if self.kind == "durations":
             return np.array(list(map(_duration, texts)), float)
         if self.kind == "numbers":
-            return to_numbers(_without(self.unit, texts), self.comma)
+            texts = _without(self.unit, texts)
+            return to_numbers(_minus_first(texts) if self.minus_last else texts, self.comma)
         values = np.full(len(texts), np.nan)
         for part in batches(len(texts), "Reading dates"):
             moments, found = _trimmed(texts[part]), values[part]
@@ -88,15 +94,19 @@ def is_moment(text: str) -> bool:
     return _MOMENT.match(text) is not None
 
 
-def find_scale(sample: Sequence[str], usual: Scale) -> Scale | None:
+def find_scale(sample: Sequence[str], usual: Scale, *, as_written: bool = False) -> Scale | None:
     """Return the scale of half or more of these texts. ``usual`` settles what they leave open."""
     if not sample:
         return None
     sample = list(map(narrowed, sample))
     unit = _common_unit(sample)
-    amounts = list(filter(is_amount, _without(unit, sample)))
+    bare = list(_without(unit, sample))
+    # Beside 2+, 2- is a grade.
+    signed = bare if as_written or any(text.endswith("+") for text in bare) else _minus_first(bare)
+    amounts = list(filter(is_amount, signed))
     if 2 * len(amounts) >= len(sample):
-        return Scale("numbers", decimal_comma(amounts, usual.comma), unit=unit)
+        comma = decimal_comma(amounts, _comma_by_company(amounts, usual.comma))
+        return Scale("numbers", comma, unit=unit, minus_last=signed != bare)
     spans = list(filter(_DURATION.fullmatch, sample))
     if 2 * len(spans) >= len(sample) and _count(spans, _CLOCKS)[1]:  # not all of them are on a clock
         return Scale("durations", hours=any(text.count(":") == 2 for text in spans))
@@ -115,6 +125,16 @@ def find_scale(sample: Sequence[str], usual: Scale) -> Scale | None:
         day_first = "/" not in moments[0] if usual.day_first is None else usual.day_first
     spellings = by_day if day_first else by_month
     return Scale("dates", False, spellings, None if by_day == by_month else day_first, guessed)
+
+
+def _comma_by_company(amounts: Sequence[str], otherwise: bool) -> bool:
+    """Beside many whole numbers such as 950, the mark in 1,200 or 1.200 parts thousands."""
+    marks = set(filter(",.".__contains__, "".join(amounts)))
+    return marks == {"."} if len(marks) == 1 and sum(map(str.isdecimal, amounts)) >= _WHOLE else otherwise
+
+
+def _minus_first(texts: Sequence[str]) -> list[str]:
+    return [f"-{text[:-1]}" if _MINUS_LAST.fullmatch(text) else text for text in texts]
 
 
 def _common_unit(sample: Sequence[str]) -> tuple[str, str]:
@@ -163,6 +183,9 @@ def _count(texts: list[str], spellings: Sequence[str]) -> tuple[tuple[str, ...],
 def _seconds(texts: list[str], spelling: str) -> Floats:
     if not texts:
         return np.empty(0)
+    if spelling == SERIAL:
+        days = to_numbers(texts, comma="," in "".join(texts))
+        return np.where((days > 0) & (days < 1e5), ((days - _SERIAL_OF_1970) * DAY).round(), np.nan)
     import pandas as pd
 
     # pandas would read "now" and "today" off the clock.

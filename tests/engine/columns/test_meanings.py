@@ -179,3 +179,24 @@ class TestWeights:
     def test_a_column_that_cannot_weigh_is_refused_with_its_line(self, read):
         with pytest.raises(InputError, match="“w” cannot weigh the rows: line 3 holds “-2”"):
             read(self.survey([1, -2], "w").to_csv(index=False), weights="w")
+
+
+def test_a_minus_after_a_number_is_its_sign_but_not_among_grades(column):
+    table = column([f"{abs(i)}{'-' * (i < 0)}" for i in range(-30, 10)] * 2)
+    assert table.codes.tolist() == column([*range(-30, 10)] * 2).codes.tolist()
+    assert "a minus after a number" in table.notes[-1]
+    assert set(column(["1", "1-", "2+", "2", "3", "4"] * 9).states[0]) == {"1", "1-", "2+", "2", "3", "4"}
+    assert set(column(["1", "1-", "2", "3", "4"] * 9, exact=True).states[0]) == {"1", "1-", "2", "3", "4"}
+
+
+def test_a_spreadsheets_day_numbers_are_dates_under_a_heading_that_says_so(column):
+    days = [45292, 45351.5] * 5
+    assert column(days, "StartDate").states[0] == ("2024-01-01", "2024-02-29 12:00")
+    for table in (column(days, "StartDate", exact=True), column(days, "salary")):
+        assert table.states[0] == ("45292", "45351.5")
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_mark_among_whole_numbers_parts_thousands(read, mark):
+    rows = "".join(f"{n:,};0{mark}5{n % 3}\n".replace(",", mark) for n in [*range(900, 1100, 10)] * 2)
+    assert read("a;b\n" + rows).states[0] == ("≤ 949", "950 to 999", "1000 to 1049", "≥ 1050")

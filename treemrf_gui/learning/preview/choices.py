@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpi
 
 from treemrf.columns.encoder import Decision
 from treemrf.columns.plan import USUAL_CAP
+from treemrf.columns.scales import SERIAL
 from treemrf.columns.values import cell_text
 from treemrf.core.limits import MAX_NAME_LENGTH, MAX_STATES
 from treemrf.model.propagation import MISSING
@@ -65,7 +66,8 @@ class ChoicesPanel(QWidget):
         )
         self.blank_is_answer = check_box(*_BLANK)
         self.exact = check_box(
-            "Keep spellings apart", "Take Yes and YES, or 2 and 2.0, for different answers"
+            "Take cells as written",
+            "Keep Yes apart from YES and 2 from 2.0. Take 45000 for no date, nor 5- for -5",
         )
         self.day_first = check_box(
             "The day comes before the month",
@@ -147,12 +149,13 @@ class ChoicesPanel(QWidget):
         plans = [decision.plan for decision in selected]
         uses = {plan.use for plan in plans}
         merged = any(text.startswith("spellings") for plan in plans for text in plan.remarks)
+        respelled = any(p.scale and (p.scale.minus_last or SERIAL in p.scale.spellings) for p in plans)
         for control, shown in (
             (self.name, len(plans) == 1 and uses != {"aside"}),
             (self.bins, "bins" in uses),
             (self.cuts, "bins" in uses or any(decision.choice.cuts for decision in selected)),
             (self.cap, "categories" in uses),
-            (self.exact, merged or any(decision.choice.exact for decision in selected)),
+            (self.exact, merged or respelled or any(decision.choice.exact for decision in selected)),
             (self.day_first, any(plan.scale and plan.scale.guessed for plan in plans)),
         ):
             self._form.setRowVisible(control, shown)

@@ -138,7 +138,7 @@ def build(snapshot: Snapshot, old: Document | None = None) -> Document:
     changes = []
     if file and snapshot.format_1:
         encoder = file.encoder(snapshot.options)
-        changes = change_notes(encoder, snapshot.options)
+        changes = change_notes(file, snapshot.options)
         snapshot = replace(snapshot, options=usable_options(encoder, snapshot.options), format_1=False)
     whole = file.table(snapshot.options) if file else snapshot.table
     if whole is None:

@@ -9,24 +9,28 @@ import numpy as np
 from treemrf.columns.choices import TableOptions
 from treemrf.columns.encoder import Decision, Encoder
 from treemrf.columns.plan import USUAL_CAP
-from treemrf.columns.profile import FEW_VALUES, Profile
+from treemrf.columns.profile import FEW_VALUES, Profile, spread
 from treemrf.columns.raw import Column, RawTable
 from treemrf.columns.rules.notes import told_apart
 from treemrf.columns.rules.ticks import TICK_BOX
 from treemrf.columns.rules.weights import UNUSED
-from treemrf.columns.scales import Scale
-from treemrf.columns.values import folded, is_amount, is_blank
+from treemrf.columns.scales import SERIAL, Scale, is_moment
+from treemrf.columns.values import decimal_comma, folded, is_amount, is_blank
+from treemrf.formats.tables.file import TableFile
 
 _BINS = 4
 _TICKS = frozenset({"x", "✓", "✔", "checked", "selected", "yes", "y", "true", "1"})
 _GENOTYPE = re.compile(r"([A-Za-z])\1", re.IGNORECASE)
 _LISTED = 8
+_SAMPLE = 200
 # The file reader's notes on what that of format 1 did otherwise, and what to say of each.
 _NEW_READINGS = {
     r"Filled .* merged": "merged cells fill their rows",
-    r"Skipped .* of units": "rows of units or types are skipped",
-    r"Took the encoding for (?!Windows-1252)": "the encoding is guessed anew",
+    r"Skipped .* of units[^“]*“(?!(?:Open-Ended |Response|[- ])*(?:\S*…)?”)": "rows of units are skipped",
 }
+_NEW_GUESS = r"Took the encoding for (?!Windows-1252)"
+_OWN_DATES = re.compile(r"""^\s*@attribute.*\sdate[ \t]+['"]?+(?!yyyy[-/]MM[-/]dd)\S""", re.I | re.M)
+_SPARSE_LATER = re.compile(r"^\s*@data\b(?:\s|%.*)*+[^{](?s:.*?)^[ \t]*\{", re.I | re.M)
 
 
 def usable_options(encoder: Encoder, options: TableOptions) -> TableOptions:
@@ -35,34 +39,71 @@ def usable_options(encoder: Encoder, options: TableOptions) -> TableOptions:
     return replace(options, columns={name: own for name, own in options.columns.items() if name in names})
 
 
-def change_notes(encoder: Encoder, options: TableOptions) -> list[str]:
+def change_notes(file: TableFile, options: TableOptions) -> list[str]:
     """Return notes on what the workspace's owner saw otherwise."""
+    encoder = file.encoder(options)
     decisions, _ = encoder.decide(usable_options(encoder, options))
-    changed = [made.column.name for made in decisions if _differs(made)]
+    changed = [made.column.name for made in decisions if _differs(made, encoder.usual)]
     notes = [f"Now read differently than when this was saved: {_listed(changed)}."] * bool(changed)
     if encoder.raw.weights is not None:
         notes.append("The rows' weights, which were ignored when this was saved, now count.")
     if lost := sorted(options.columns.keys() - set(encoder.raw.names)):
         notes.append(f"The header is now read differently, so the choices for {_listed(lost)} do not apply.")
-    if changes := _file_changes(encoder.raw, options):
-        notes.append(f"The file may now be read differently than when this was saved: {'; '.join(changes)}.")
+    changes = _file_changes(encoder.raw, options) if not file.declares_columns else []
+    if file.declares_columns and (encoding := file.spelling(options)[0]):
+        changes = _arff_changes("".join(file.pieces(encoding)))
+    if changes:
+        notes.append(f"The file is now read differently than when this was saved: {'; '.join(changes)}.")
+    if any(re.match(_NEW_GUESS, note) for note in encoder.raw.notes):
+        notes.append("The encoding is guessed anew, so letters may differ from when this was saved.")
     return notes
 
 
 def _file_changes(raw: RawTable, options: TableOptions) -> list[str]:
     changes = [said for start, said in _NEW_READINGS.items() if any(re.match(start, n) for n in raw.notes)]
-    if options.header is None and raw.has_header and any(map(is_amount, raw.names)):
-        changes.append("a first row with numbers in it is the header")
-    if ".arff" in raw.name.lower():
-        changes.append("dates, and sparse rows among dense ones, are read as the file declares them")
-    elif options.header is None and raw.has_header and all(map(_starts_with_a_lone_word, raw.columns)):
-        changes.append("the first record is no part of the header")
+    if options.header is None and raw.has_header:
+        if _header_was_a_record(raw):
+            changes.append("a first row with numbers in it is the header")
+        if raw.rows > 3 and _first_record_was_a_header(raw):
+            changes.append("the first record is no part of the header")
     return changes
 
 
-def _starts_with_a_lone_word(column: Column) -> bool:
-    first = column.codes[0]
-    return column.counts()[first] == 1 and not is_amount(column.values[first])
+def _arff_changes(text: str) -> list[str]:
+    changes = ["dates are read as the file declares them"] * bool(_OWN_DATES.search(text))
+    return changes + ["sparse rows among dense ones are filled in"] * bool(_SPARSE_LATER.search(text))
+
+
+def _header_was_a_record(raw: RawTable) -> bool:
+    """Format 1 counted numbers above numbers against words, unless they ran on as 2021, 2022, 2023 do."""
+    numbers = [int(name) for name in raw.names if name.isdecimal()]
+    if len(numbers) > 2 and (np.diff(numbers) == 1).all():
+        return False
+    alike = sum(_is_value(column.name) and _holds_values(column) for column in raw.columns)
+    return alike > sum(_can_head(column.name, column) for column in raw.columns)
+
+
+def _first_record_was_a_header(raw: RawTable) -> bool:
+    """Format 1 took a row for a header if no cell recurred, and half stood out from their columns."""
+    cells = [(column.values[column.codes[0]], column) for column in raw.columns if column.codes[0]]
+    if any(_is_value(cell) or column.counts()[column.codes[0]] > 1 for cell, column in cells):
+        return False
+    return sum(_can_head(*each) for each in cells) >= max(2, len(cells) / 2)
+
+
+def _can_head(text: str, column: Column) -> bool:
+    if _holds_values(column):
+        return not _is_value(text)
+    return np.count_nonzero(column.counts() == 1) - 1 <= 0.2 * len(column.codes)
+
+
+def _holds_values(column: Column) -> bool:
+    texts = [text for text in column.texts(slice(_SAMPLE)) if not is_blank(text)]
+    return sum(map(_is_value, texts)) >= 0.7 * len(texts) > 0
+
+
+def _is_value(text: str) -> bool:
+    return is_amount(text) or is_moment(text)
 
 
 def _listed(names: list[str]) -> str:
@@ -70,13 +111,15 @@ def _listed(names: list[str]) -> str:
     return ", ".join(told_apart(names)[:_LISTED]) + more
 
 
-def _differs(made: Decision) -> bool:
+def _differs(made: Decision, usual: Scale) -> bool:
     column, choice, plan = made.column, made.choice, made.plan
     if plan.use == "aside":
         return bool(plan.weighs) or plan.remarks == (UNUSED,)
     if plan.parted_by or any(map(is_blank, plan.answers)):
         return True
     profile = Profile(column, plan.scale or Scale("numbers"), plan.blanks)
+    if plan.scale and _numbers_differ(plan.scale, profile, usual):
+        return True
     if _blanks_differ(profile, choice.blanks):
         return True
     if any(remark.text == TICK_BOX for remark in plan.said):
@@ -94,6 +137,12 @@ def _differs(made: Decision) -> bool:
     return _groups(profile) < len(plan.state_of) or (
         not profile.is_whole and profile.is_code and answers > FEW_VALUES
     )
+
+
+def _numbers_differ(scale: Scale, profile: Profile, usual: Scale) -> bool:
+    if scale.kind != "numbers" or profile.column.numeric:
+        return SERIAL in scale.spellings
+    return scale.minus_last or scale.comma != decimal_comma(spread(profile.texts), usual.comma)
 
 
 def _blanks_differ(profile: Profile, chosen: Collection[str] | None) -> bool:

@@ -82,11 +82,20 @@ def test_a_decomposition_made_by_hand_keeps_its_order_without_the_factor_vertex(
     assert (cover.method, cover.parent[2:].tolist(), cover.height) == ("custom", [3, -1], 4)
 
 
-@pytest.mark.parametrize(("head", "is_new"), [("plot,2023,2024", True), ("plot,before,after", False)])
+@pytest.mark.parametrize(
+    ("head", "is_new"),
+    [
+        ("plot,2023,2024", True),
+        ("plot,2024-01,2024-02", True),
+        ("plot,before,after", False),
+        ("plot,before,2024", False),
+        ("1,2,3", False),
+    ],
+)
 def test_a_header_that_format_1_took_for_a_record_is_pointed_out(head, is_new):
     rows = "".join(f"{'ab'[i % 2]},{i % 3},{i % 4}\n" for i in range(24))
-    encoder = TableFile("a.csv", f"{head}\n{rows}".encode()).encoder(TableOptions())
-    assert ("is the header" in " ".join(change_notes(encoder, TableOptions()))) == is_new
+    file = TableFile("a.csv", f"{head}\n{rows}".encode())
+    assert ("is the header" in " ".join(change_notes(file, TableOptions()))) == is_new
 
 
 @pytest.mark.parametrize(
@@ -95,9 +104,13 @@ def test_a_header_that_format_1_took_for_a_record_is_pointed_out(head, is_new):
         ("a.csv", "colour,size\ngreen,huge\n" + "red,small\nblue,big\n" * 15, "first record"),
         ("a.csv", "colour,size\n" + "red,small\nblue,big\n" * 15, ""),
         ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\nx,y\n{0 y}\ny,y\n", "sparse"),
+        ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\n{1 y}\n{0 y}\n", ""),
+        ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\nx,y\ny,x\n", ""),
+        ("a.csv", "name,town,kind\nAl,Rome,odd\n" + "".join(f"p{i}x,t{i}y,a\n" for i in range(20)), ""),
+        ("a.csv", "colour,size\nResponse,Response\n" + "red,small\nblue,big\n" * 15, ""),
     ],
 )
 def test_a_changed_first_record_or_arff_row_is_told(tmp_path, name, text, said):
     (tmp_path / name).write_text(text)
-    notes = change_notes(TableFile.open(tmp_path / name).encoder(TableOptions()), TableOptions())
+    notes = change_notes(TableFile.open(tmp_path / name), TableOptions())
     assert said in " ".join(notes) and bool(notes) == bool(said)
