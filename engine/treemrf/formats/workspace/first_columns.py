@@ -94,7 +94,7 @@ def _first_record_was_a_header(raw: RawTable) -> bool:
 def _can_head(text: str, column: Column) -> bool:
     if _holds_values(column):
         return not _is_value(text)
-    return np.count_nonzero(column.counts() == 1) - 1 <= 0.2 * len(column.codes)
+    return int(np.count_nonzero(column.counts() == 1)) - 1 <= 0.2 * len(column.codes)
 
 
 def _holds_values(column: Column) -> bool:
