@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
 from treemrf.columns.values import BLANKS
 from treemrf.core.arrays import Floats, Ints
 
@@ -37,12 +39,12 @@ def is_answer_among(mark: str, others: Sequence[str]) -> bool:
     return any((len(text) == 2 and text.lower() != "no") or text in _SALES_REGIONS for text in others)
 
 
+@np.errstate(over="ignore")  # A gap too wide for a float still compares rightly.
 def missing_codes(levels: Floats, counts: Ints, *, amounts: bool) -> Collection[float]:
     """Return those of a column's ascending numbers that are codes for no answer, as they lie off its scale.
 
     A high code is only found beside a run of whole numbers, and never among ``amounts`` of money.
 
-    >>> import numpy as np
     >>> missing_codes(np.array([-1.0, 1, 2, 3, 99]), np.full(5, 9), amounts=False)
     [-1.0, 99.0]
     """

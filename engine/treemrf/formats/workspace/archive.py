@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, TypeVar, cast
 
 import treemrf
@@ -27,7 +28,7 @@ _LARGEST_MANIFEST = 2**25
 _MEMORY_PER_BYTE = 2
 # What the zip, JSON and array readers, and our own constructors, raise for content that is not as written.
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, SyntaxError, TokenError),
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
 )
 

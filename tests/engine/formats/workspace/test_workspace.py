@@ -134,6 +134,16 @@ def test_an_array_of_objects_or_of_a_false_size_is_refused(path, header):
         read(path)
 
 
+def test_an_array_whose_header_is_left_open_is_damage(path):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content.replace(b", }", b",  ", 1) if name.endswith(".npy") else content)
+    with pytest.raises(InputError, match="damaged"):
+        read(path)
+
+
 def test_damage_anywhere_raises_nothing_but_input_error(path):
     rng, whole, refused = random.Random(0), path.read_bytes(), 0
     oddities = [None, -1, 1e300, "x", [], {}, [[1]], True, *({"member": f"data/{i}.npy"} for i in range(12))]
