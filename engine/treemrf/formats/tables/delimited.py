@@ -2,17 +2,36 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from treemrf.columns.values import is_number
 from treemrf.core.arrays import offsets_of
 from treemrf.formats.tables.grid import Grid, GridBuilder
-from treemrf.formats.text.rows import SPACE, Splitter
+from treemrf.formats.text.rows import COMMENT_LINE, SPACE, Splitter, find_separator
 
 _AT_ONCE = 2**23  # characters: enough that even 5,000 columns have some hundred rows
 _WORTH_IMPORTING = 2**22
+_WORD = re.compile(r'"[^"]*+"|\S++')
+
+
+def table_separator(start: str) -> str:
+    """Return the separator of a table. One column of phrases gets a tab, so that they stay whole.
+
+    Phrases are words, and many lines have another count of them than the commonest, or most have one.
+    """
+    if (separator := find_separator(start)) != SPACE:
+        return separator
+    lines = list(filter(None, map(_WORD.findall, COMMENT_LINE.sub("", start).split("\n", 200)[:200])))
+    below_titles = lines[len(lines) // 2 :]
+    if not lines or 2 * sum(any(map(is_number, words)) for words in below_titles) > len(below_titles):
+        return SPACE
+    usual, times = Counter(map(len, below_titles)).most_common(1)[0]
+    is_ragged = len(below_titles) - times >= max(2, len(below_titles) / 4)
+    return "\t" if is_ragged or usual == 1 < max(map(len, lines)) else SPACE
 
 
 def split_grid(splitter: Splitter, pieces: Iterable[str]) -> Grid:

@@ -16,11 +16,11 @@ from treemrf.core.showing import Brief
 from treemrf.core.wording import examples, quoted
 from treemrf.formats.tables.arff import is_arff, read_arff
 from treemrf.formats.tables.binary import binary_format, read_binary
-from treemrf.formats.tables.delimited import split_grid
+from treemrf.formats.tables.delimited import split_grid, table_separator
 from treemrf.formats.tables.grid import Grid
 from treemrf.formats.tables.records import CROSSTAB, find_records
 from treemrf.formats.tables.workbooks.sheets import is_workbook, read_worksheet, sheet_names
-from treemrf.formats.text.rows import SEPARATOR_NAMES, Splitter, find_separator, separator_named
+from treemrf.formats.text.rows import SEPARATOR_NAMES, Splitter, separator_named
 from treemrf.formats.text.source import Source, encoding_notes, find_encoding, naming, read_bytes, stream_text
 from treemrf.model.names import find_name
 
@@ -85,7 +85,7 @@ class TableFile(Brief):
         if is_arff(start):
             return encoding, None
         chosen = found.separator if options.separator is None else options.separator
-        return encoding, find_separator(start) if chosen is None else separator_named(chosen)
+        return encoding, table_separator(start) if chosen is None else separator_named(chosen)
 
     def pieces(self, encoding: str | None = None) -> Iterator[str]:
         """Yield the text of a file that is no workbook, in runs of whole lines."""

@@ -8,7 +8,7 @@ from treemrf.core.arrays import Bools, Ints
 from treemrf.core.errors import InputError
 from treemrf.core.wording import counted, examples
 from treemrf.formats.tables.grid import Grid
-from treemrf.formats.tables.headings import HEADER_ROWS, Body
+from treemrf.formats.tables.headings import HEADER_ROWS, Body, is_name
 
 EDGE_ROWS = 60  # how far titles and footers reach into a file
 
@@ -89,6 +89,9 @@ class Head:
             wanted = len(set(top) - {""}) < self.full - (self._shifted or not top[0])  # but for row names
             if self.body.is_legend(row) and not (wanted and self._is_clear_header(row)):
                 self._skip(self.rows[:1], "of units or answer types")
+            elif wanted and len(self.headers) == 1 and self._names_all(row):
+                self._skip(np.array(self.headers), "of group names above the header")
+                self.headers = [row]
             elif self._is_clear_header(row) and (wanted or self.body.is_plainly_no_record(row)):
                 self.headers.append(row)
                 self.notes.append(f"Read line {self.grid.lines[row]} as part of the header.")
@@ -146,6 +149,10 @@ class Head:
     def _needs_spans(self, row: int) -> bool:
         """Return whether a header repeats names, so that a row above it may tell them apart."""
         return len(set(self._cells(row))) < self.filled[row] and self._is_clear_header(row)
+
+    def _names_all(self, row: int) -> bool:
+        """Return whether a row gives each column a name of its own, so that none is needed from above."""
+        return len(set(filter(is_name, self._cells(row)))) == self.full and self._is_clear_header(row)
 
     def _is_header(self, row: int) -> bool:
         votes = self.body.votes(row)

@@ -133,12 +133,17 @@ def _is_value(text: str) -> bool:
     return is_amount(narrowed(text)) or is_moment(narrowed(text))
 
 
+def is_name(cell: str) -> bool:
+    """Return whether a heading is more than a survey program's own word."""
+    return not _SAYS_NOTHING.fullmatch(cell)
+
+
 def column_names(rows: Sequence[Sequence[str]], positions: Sequence[int]) -> list[str]:
     """Return a unique name for each column. Below a heading that spans columns, the lower one comes first."""
     names, span = [], ""
     tops = [" ".join(cell.split()) for cell in rows[0]] if rows else [""] * len(positions)
     for index, position in enumerate(positions):
-        lower = [" ".join(row[index].split()) for row in rows[1:] if not _SAYS_NOTHING.fullmatch(row[index])]
+        lower = [" ".join(row[index].split()) for row in rows[1:] if is_name(row[index])]
         top, detail = tops[index], " ".join(filter(None, lower))
         span = top or span
         spanned = not top or (index + 1 < len(tops) and not tops[index + 1] and len(rows) > 1)

@@ -272,3 +272,24 @@ def test_a_mutated_workbook_opens_or_is_refused_by_name(read, tries=40):
                 archive.writestr(name, mutated(text, chance) if name == victim else text)
         opened += opens(read, data.getvalue())
     assert 0 < opened < tries
+
+
+@pytest.mark.parametrize("often", [2, 12])
+def test_one_column_of_phrases_is_not_split_at_its_spaces(read, cells, often):
+    moods = [("not so good", "very good")[i // often % 2] if i % often == 0 else "good" for i in range(36)]
+    assert cells(read("\n".join(["how do you feel", *moods]))) == {"how do you feel": moods}
+
+
+def test_one_faulty_row_among_spaced_words_is_still_refused(read):
+    with pytest.raises(InputError, match="line 10: 3 cells"):
+        read("colour size\n" + "red big\nblue small\n" * 4 + "dark red big\nred big\n")
+
+
+def test_group_names_above_a_header_that_names_every_column_leave_its_names_alone(read):
+    table = read("Details,,Values\nsmokes,cough,Freq\nno,no,40\nno,yes,10\nyes,no,20\nyes,yes,30\n")
+    assert (table.names, len(table)) == (["smokes", "cough"], 100)
+    assert "Skipped 1 line of group names above the header: “Details Values”." in table.notes
+
+
+def test_numbers_near_the_largest_float_raise_no_warning(read):
+    assert len(read("a,b\n" + "0,x\n0,y\n1,x\n2,y\n1e308,x\n")) == 5
