@@ -67,6 +67,19 @@ def _several(given: object) -> Iterable[object]:
 
 
 @dataclass(frozen=True)
+class FoundRows:
+    """The lines of the header, and the filled lines that are no records either, with the notes on both.
+
+    ``shifted`` says that the header is one cell short, as it stands above row names.
+    """
+
+    headers: tuple[int, ...] = ()
+    skipped: tuple[int, ...] = ()
+    shifted: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Found:
     """How a file was split into records. None: the format has no such thing."""
 
@@ -74,6 +87,8 @@ class Found:
     header: bool | None = None
     encoding: str | None = None
     separator: str | None = None
+    keep_rows: bool = False
+    rows: FoundRows | None = None
 
 
 @dataclass(frozen=True)

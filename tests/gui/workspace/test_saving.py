@@ -13,6 +13,7 @@ from treemrf import decompose
 from treemrf.columns import encoder, plan
 from treemrf.columns.choices import ColumnChoice, TableOptions
 from treemrf.examples.models import STARTER
+from treemrf.formats.tables.head import Head
 from treemrf.formats.workspace import archive
 from treemrf.formats.workspace.archive import reading_workspace, write_workspace
 from treemrf.inference import Evidence
@@ -249,6 +250,21 @@ def test_a_table_of_format_1_opens_unmodified_and_says_what_is_read_differently(
     user.window.open_example(STARTER)  # as the start does, for the tab that the file leaves empty
     user.settle()
     assert not user.window.isWindowModified()
+
+
+def test_a_workspace_keeps_the_rows_of_both_files_when_the_defaults_change(
+    launch_again, tmp_path, monkeypatch
+):
+    for name, times in (("train.csv", 10), ("test.csv", 6)):
+        (tmp_path / name).write_text("Our crops\n\ncrop,size\n" + "x,1\ny,2\n" * times + "Total,99\n")
+    first = launch_again(tmp_path / "train.csv")
+    first.window.learning.tab.open_test_file(tmp_path / "test.csv")
+    first.settle()
+    first.save(tmp_path / "t.treemrf")
+    monkeypatch.setattr(Head, "skip_titles", lambda _: None)
+    document = launch_again(tmp_path / "t.treemrf").window.learning.tab.state.document
+    assert (document.table.names, len(document.table), len(document.test)) == (["crop", "size"], 20, 12)
+    assert any("Total 99" in note for note in document.notes)
 
 
 def test_a_workspace_keeps_its_columns_when_the_defaults_change(launch_again, tmp_path, monkeypatch):

@@ -27,7 +27,7 @@ from treemrf.learning import (
 from treemrf.model.mrf import TreeMRF
 from treemrf_gui.canvas import Layout
 from treemrf_gui.learning.state.placement import place
-from treemrf_gui.learning.state.snapshot import Snapshot
+from treemrf_gui.learning.state.snapshot import Snapshot, StoredFile
 from treemrf_gui.look.short_names import short_names
 
 Rival = TypeVar("Rival", AverageRun, MixtureRun)
@@ -52,6 +52,7 @@ class Document:
     """``table`` holds the training rows. ``true_of_row`` says which of ``truths`` each was drawn from.
 
     ``changes`` are notes on what is not read as it was when an old workspace was saved.
+    ``test_file`` is the snapshot's, with how it was split into records.
     """
 
     snapshot: Snapshot
@@ -65,6 +66,7 @@ class Document:
     mixture: MixtureRun
     stage: Stage
     changes: Sequence[str] = ()
+    test_file: StoredFile | None = None
 
     @property
     def run(self) -> Run:
@@ -144,15 +146,28 @@ def build(snapshot: Snapshot, old: Document | None = None) -> Document:
     if whole is None:
         raise InputError("The workspace holds no table to learn from.")
     table, test = _divided(whole, snapshot)
-    if snapshot.test_file:
-        second = TableFile(snapshot.test_file.name, snapshot.test_file.data)
-        test = second.table(replace(snapshot.options, sheet=None, separator=None, found=None), like=table)
+    test_file = snapshot.test_file
+    if test_file:
+        second = TableFile(test_file.name, test_file.data)
+        found = snapshot.options.found and test_file.found
+        options = replace(snapshot.options, sheet=None, separator=None, found=found)
+        test, test_file = second.table(options, like=table), replace(test_file, found=second.found(options))
     table, test = table.unit_rows(), test.unit_rows() if test else None
     runs = {each: Run(table, each, test) for each in wanted}
     stage = _staged(runs[snapshot.settings], snapshot, old)
     average, mixture = AverageRun(table, snapshot.settings, test), MixtureRun(table, snapshot.settings, test)
     return Document(
-        snapshot, file, table, test, *_truths(whole, snapshot), runs, average, mixture, stage, changes
+        snapshot,
+        file,
+        table,
+        test,
+        *_truths(whole, snapshot),
+        runs,
+        average,
+        mixture,
+        stage,
+        changes,
+        test_file,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from treemrf.columns.choices import TableOptions
+from treemrf.columns.choices import Found, TableOptions
 from treemrf.columns.table import Table
 from treemrf.core.arrays import Floats
 from treemrf.examples.tables import Sample, Truth
@@ -18,10 +18,14 @@ TEST_SHARE = 0.2
 
 @dataclass(frozen=True)
 class StoredFile:
-    """A table's file, kept whole so that its columns can be read another way."""
+    """A table's file, kept whole so that its columns can be read another way.
+
+    ``found`` is how a file of test rows was split when it was saved. It holds while the options' own does.
+    """
 
     name: str = ""
     data: bytes = b""
+    found: Found | None = None
 
     @classmethod
     def read(cls, path: Path) -> "StoredFile":

@@ -80,7 +80,9 @@ class LearningState(TabState):
         """Return what a workspace keeps, which includes what the reader has decided for each column."""
         now, file = self.document.snapshot, self.document.file
         options = file.settled(now.options, self.document.table) if file else now.options
-        return replace(now, options=options, round=self.round, pair=self.pair)
+        return replace(
+            now, options=options, test_file=self.document.test_file, round=self.round, pair=self.pair
+        )
 
     def revise(self, text: str, change: Callable[[Snapshot], dict[str, Any]], key: str = "") -> None:
         """Set the fields that ``change`` returns for the snapshot, in its turn and as one undo step.

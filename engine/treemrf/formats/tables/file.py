@@ -16,9 +16,10 @@ from treemrf.core.showing import Brief
 from treemrf.core.wording import examples, quoted
 from treemrf.formats.tables.arff import is_arff, read_arff
 from treemrf.formats.tables.binary import binary_format, read_binary
+from treemrf.formats.tables.cutting import CROSSTAB, cut_records
 from treemrf.formats.tables.delimited import split_grid, table_separator
 from treemrf.formats.tables.grid import Grid
-from treemrf.formats.tables.records import CROSSTAB, find_records
+from treemrf.formats.tables.records import find_rows
 from treemrf.formats.tables.workbooks.sheets import is_workbook, read_worksheet, sheet_names
 from treemrf.formats.text.rows import SEPARATOR_NAMES, Splitter, separator_named
 from treemrf.formats.text.source import Source, encoding_notes, find_encoding, naming, read_bytes, stream_text
@@ -112,8 +113,7 @@ class TableFile(Brief):
 
     def encoder(self, options: TableOptions) -> Encoder:
         """Return the encoder of the records that these options read."""
-        sheet = options.found.sheet if options.found and options.sheet is None else options.sheet
-        options, last = replace(options, sheet=self.sheet_name(sheet)), self._last_encoder
+        options, last = self._with_sheet(options), self._last_encoder
         key = _records_key(options)
         if last is None or last[0] != key:
             with naming(self.name):
@@ -122,9 +122,11 @@ class TableFile(Brief):
 
     def settled(self, options: TableOptions, table: Table) -> TableOptions:
         """Return the options that gave this table, with all that the reader found and decided for it."""
-        key = _records_key(replace(options, sheet=self.sheet_name(options.sheet)))
-        found = options.found or self._found[key]
-        return replace(options, found=found, decided=table.plans)
+        return replace(options, found=self.found(options), decided=table.plans)
+
+    def found(self, options: TableOptions) -> Found | None:
+        """Return how the file was split into records when it was read with these options."""
+        return self._found.get(_records_key(self._with_sheet(options)), options.found)
 
     def table(self, options: TableOptions = _DEFAULTS, like: Any = None) -> Table:
         """Return every row, in the file's order; with ``like``, in that table's columns, bins and states."""
@@ -153,8 +155,15 @@ class TableFile(Brief):
             sizes[name] = records.rows * len(records.columns)
         return max(sizes, key=sizes.__getitem__, default=self.sheet_names[0])
 
+    def _with_sheet(self, options: TableOptions) -> TableOptions:
+        sheet = options.found.sheet if options.found and options.sheet is None else options.sheet
+        return replace(options, sheet=self.sheet_name(sheet))
+
     def _read(self, options: TableOptions) -> RawTable:
         encoding, separator = self.spelling(options)
+        sheet, saved = None if options.sheet is None else str(options.sheet), options.found or Found()
+        header = saved.header if options.header is None else options.header
+        found = Found(sheet, header, encoding, separator, options.keep_rows)
         notes = list(
             encoding_notes(encoding, self.data)
             if encoding and not (options.encoding or self._encoding)
@@ -168,11 +177,10 @@ class TableFile(Brief):
             last, key = self._last_grid, (options.sheet, encoding, separator)
             if last is None or last[0] != key:
                 last = self._last_grid = key, self._grid(*key)
-            records = find_records(last[1], options.header, keep_rows=options.keep_rows)
-            if options.found and options.header is None and options.found.header != records.has_header:
-                records = find_records(last[1], options.found.header, keep_rows=options.keep_rows)
-        sheet = None if options.sheet is None else str(options.sheet)
-        self._found[_records_key(options)] = Found(sheet, records.has_header, encoding, separator)
+            rows = saved.rows if replace(saved, rows=None) == found else None
+            rows = rows or find_rows(last[1], header, keep_rows=options.keep_rows)
+            records, found = cut_records(last[1], rows), replace(found, rows=rows)
+        self._found[_records_key(options)] = replace(found, header=records.has_header)
         if separator and separator != "," and not options.separator and len(records.columns) > 1:
             notes.append(f"Took the {SEPARATOR_NAMES[separator]} for the separator.")
         if others := [name for name in self.sheet_names if name != options.sheet]:

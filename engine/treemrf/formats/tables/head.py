@@ -26,7 +26,7 @@ class Head:
         self.widths = np.ones(len(grid.lines), np.int16) if grid.widths is None else grid.widths
         self.headers: list[int] = []
         self.notes: list[str] = []
-        self._shifted = False
+        self.shifted = False
         self._need_rows()
         # Of widths that are equally common the later wins, as titles come first.
         widths = self.widths[self.rows[self.filled[self.rows] > min(1, self.filled.max() - 1)]]
@@ -68,10 +68,10 @@ class Head:
 
     def take_header(self, header: bool | None) -> None:
         first = int(self.rows[0])
-        self._shifted = header is not False and self._lacks_row_names(first)
+        self.shifted = header is not False and self._lacks_row_names(first)
         if header is None:
             votes = self.body.votes(first)
-            header = self._shifted or votes.header >= votes.record
+            header = self.shifted or votes.header >= votes.record
             if not header:
                 self.notes.append("Found no header, so the columns are named v0, v1 and so on.")
         if header:
@@ -86,7 +86,7 @@ class Head:
             row = int(self.rows[0])
             top = self.grid.row(self.headers[0])
             # Rare answers look like headings too, so it takes more: a header that leaves columns unnamed.
-            wanted = len(set(top) - {""}) < self.full - (self._shifted or not top[0])  # but for row names
+            wanted = len(set(top) - {""}) < self.full - (self.shifted or not top[0])  # but for row names
             if self.body.is_legend(row) and not (wanted and self._is_clear_header(row)):
                 self._skip(self.rows[:1], "of units or answer types")
             elif wanted and len(self.headers) == 1 and self._names_all(row):

@@ -1,23 +1,16 @@
 """Finding the records in a grid: below titles and headers, above footers, between blank rows and columns."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from treemrf.columns.raw import Column, RawTable
+from treemrf.columns.choices import FoundRows
 from treemrf.columns.values import is_amount
 from treemrf.core.arrays import Ints
 from treemrf.core.errors import InputError
 from treemrf.core.wording import counted
 from treemrf.formats.tables.grid import Grid
 from treemrf.formats.tables.head import EDGE_ROWS, Head
-from treemrf.formats.tables.headings import column_names
-
-CROSSTAB = (
-    "This looks like a cross-tabulation. Its rows are summary figures, not people or cases, "
-    "so links between its columns say nothing about anyone's answers."
-)
 
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?(?:total[es]?|totaal|sum|summe|somme|suma|gesamt|average|mean|итого|合計|合计):?",
@@ -26,8 +19,8 @@ _TOTAL = re.compile(
 _MOST_GROUPS = 10_000
 
 
-def find_records(grid: Grid, header: bool | None = None, *, keep_rows: bool = False) -> RawTable:
-    """Return the records of a grid. ``header`` says whether they have one; None leaves it to the evidence.
+def find_rows(grid: Grid, header: bool | None = None, *, keep_rows: bool = False) -> FoundRows:
+    """Return which rows are no records. ``header`` says whether there is one; None leaves it to the evidence.
 
     With ``keep_rows``, every row below the header's first is a record.
     """
@@ -43,10 +36,10 @@ def find_records(grid: Grid, header: bool | None = None, *, keep_rows: bool = Fa
         found.skip_subtotals()
         found.skip_repeated_headers()
     found.refuse_ragged_rows(may_be_short=keep_rows)
-    is_crosstab = len(found.headers) > 1 and _is_crosstab(found.raw(), grid.row(found.headers[0]))
-    found.fill_merged_cells()
-    raw = found.raw()
-    return replace(raw, notes=(CROSSTAB, *raw.notes)) if is_crosstab else raw
+    skipped = found.filled > 0
+    skipped[found.rows] = skipped[found.headers] = False
+    lines = tuple(grid.lines[found.headers].tolist()), tuple(grid.lines[skipped].tolist())
+    return FoundRows(*lines, bool(found.shifted), tuple(found.notes))
 
 
 class _Records(Head):
@@ -103,7 +96,7 @@ class _Records(Head):
         expected, what = self.width, "the other rows have"
         if self.headers:
             head = self.headers[0]
-            named, cells = int(extents[head]) + self._shifted, int(self.widths[head]) + self._shifted
+            named, cells = int(extents[head]) + self.shifted, int(self.widths[head]) + self.shifted
             if cells > self.width < named or extents[self.rows[widths == self.width]].max(initial=0) > cells:
                 expected = cells
             what = "the header has" if expected == cells else what
@@ -115,33 +108,6 @@ class _Records(Head):
         too_short = widths < (0 if may_be_short else used if len(regular) else expected)
         for row in self.rows[too_long | too_short][:1].tolist():
             raise self._ragged(row, expected, what)
-
-    def fill_merged_cells(self) -> None:
-        """A cell that is merged downwards holds for each of its rows."""
-        spans = [span for span in self.grid.merged if self.rows[0] <= span[1] <= self.rows[-1]]
-        columns = list(self.grid.columns)
-        for index in {index for index, _, _ in spans}:
-            columns[index] = replace(columns[index], codes=columns[index].codes.copy())
-        for index, first, last in spans:
-            columns[index].codes[first : last + 1] = columns[index].codes[first]
-        if spans:
-            self.grid = replace(self.grid, columns=tuple(columns))
-            self.notes.append(f"Filled {counted(len(spans), 'merged cell')} downwards.")
-
-    def raw(self) -> RawTable:
-        grid, rows = self.grid, self.rows
-        chosen = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] == len(rows) - 1 else rows
-        headers = [[""] * self._shifted + grid.row(row) for row in self.headers]
-        columns = [replace(column, codes=column.codes[chosen]) for column in grid.columns]
-        kept = [i for i, column in enumerate(columns) if column.codes.any() or any(row[i] for row in headers)]
-        if headers and headers[0][kept[0]].startswith("# "):
-            headers[0][kept[0]] = headers[0][kept[0]][2:]
-        margin = kept[0] if grid.widths is None or headers else 0
-        if not headers:  # only their position tells the columns apart
-            kept = list(range(margin, kept[-1] + 1))
-        names = column_names([[row[i] for i in kept] for row in headers], [i - margin for i in kept])
-        named = tuple(replace(columns[i], name=name) for i, name in zip(kept, names, strict=True))
-        return RawTable(grid.name, named, bool(headers), tuple(self.notes), grid.lines[chosen])
 
     def _is_sentence(self, row: int) -> bool:
         first, code = self.grid.row(row)[0], self.grid.columns[0].codes[row]
@@ -176,15 +142,3 @@ class _Records(Head):
         return InputError(
             f"{self.grid.name}, line {self.grid.lines[row]}: {cells}, but {what} {expected}. {hint}"
         )
-
-
-def _is_crosstab(raw: RawTable, top: list[str]) -> bool:
-    """Return whether headings span columns and labels span rows, around nothing but figures."""
-
-    def figures(column: Column) -> bool:
-        texts = list(filter(None, column.texts(slice(200))))
-        return sum(map(is_amount, texts)) >= 0.8 * len(texts)
-
-    labels = raw.columns[0]
-    spans_rows = 2 * np.count_nonzero(labels.codes) < raw.rows and not figures(labels)
-    return bool(spans_rows and "" in top and len(raw.columns) > 3 and all(map(figures, raw.columns[2:])))

@@ -4,6 +4,7 @@ import io
 import struct
 import subprocess
 import sys
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -11,7 +12,7 @@ import pyreadstat
 import pytest
 
 from treemrf import InputError, identify, read_table
-from treemrf.columns.choices import Found, TableOptions
+from treemrf.columns.choices import Found, FoundRows, TableOptions
 from treemrf.formats import read_raw_table
 from treemrf.formats.tables import binary
 from treemrf.formats.tables.file import TableFile
@@ -118,6 +119,18 @@ def test_the_variable_by_which_spss_weighs_the_cases_weighs_the_rows(tmp_path):
 def test_what_was_found_when_a_file_was_saved_stands_and_is_still_said():
     file, options = TableFile("a.csv", "café;size\n".encode() + b"x;1\ny;2\n" * 5), TableOptions()
     saved = file.settled(options, table := file.table(options))
-    assert saved.found == Found(None, True, "utf-8", ";") and file.table(saved).notes == table.notes
+    assert saved.found == Found(None, True, "utf-8", ";", rows=FoundRows((1,)))
+    assert file.table(saved).notes == table.notes
     otherwise = file.table(TableOptions(found=Found(None, False, "cp1252", ";")))
     assert otherwise.names == ["v0", "v1"] and "cafÃ©" in otherwise.states[0]
+
+
+def test_the_rows_that_were_skipped_when_a_file_was_saved_stand_until_it_is_read_another_way():
+    file = TableFile("a.csv", b"Our crops\n\ncrop,size\n" + b"x,1\ny,2\n" * 5 + b"Total,15\n")
+    saved = file.settled(TableOptions(), table := file.table())
+    assert (saved.found.rows.headers, saved.found.rows.skipped) == ((3,), (1, 14))
+    assert TableFile(file.name, file.data).table(saved).notes == table.notes
+    older = TableOptions(found=replace(saved.found, rows=FoundRows((3,), (1, 4, 5), notes=("As it was.",))))
+    assert file.encoder(older).raw.columns[0].texts() == [*"xy" * 4, "Total"]
+    assert "As it was." in file.table(older).notes and file.found(older) == older.found
+    assert len(file.table(replace(older, keep_rows=True))) == 11
