@@ -34,3 +34,9 @@ def test_the_mixture_beats_every_forest_on_rows_from_hidden_groups_and_not_on_no
 def test_the_average_has_under_60_percent_of_fpls_regret(data_dir, name):
     table = read_table(next((data_dir / "density").glob(f"{name}.train.*")))
     assert AverageRun(table, points=2).compute().regret[-1] < 0.6 * learn(table).regret[-1]
+
+
+@pytest.mark.parametrize("name", ["thanksgiving.csv.gz", "StarWars_cp1252.csv.gz"])
+def test_the_mixture_has_less_regret_than_fpl_on_a_short_survey(data_dir, name):
+    table = read_table(data_dir / "tables" / name).shuffled(1)
+    assert learn(table, learner="mixture").regret[-1] < learn(table).regret[-1]

@@ -14,21 +14,25 @@ from treemrf.learning.forests.structure import Structure, structure_of
 from treemrf.learning.game import ROUND
 from treemrf.learning.hindsight import Referee
 from treemrf.learning.mixture.choice import MOST_GROUPS, clearly_gains
-from treemrf.learning.mixture.em import Schedule, fit_mixture
-from treemrf.learning.mixture.model import Mixture
+from treemrf.learning.mixture.em import Rows, Schedule, fit_mixture
+from treemrf.learning.mixture.model import Mixture, softmax
 from treemrf.learning.settings import Settings
 from treemrf.learning.table_run import TableRun
+from treemrf.model.tree import Forest
 
 _GROWTH = 1.25
 _REFIT = Schedule(forests=2, rounds=8)
 _FEWEST_ROWS_EACH = 10
+_INDEPENDENT = 0  # In place of a number of groups.
+_BLENDING_ROUNDS = 20
 
 
 class MixtureRun(TableRun):
     """The mixture's rounds on a table. Whenever the rows have grown by a quarter, EM goes on from its fit.
 
-    Challengers with half and with twice the ``groups`` are fitted too. The smaller takes over if it predicts
-    the rows up to the next fit as well, and the larger if clearly better. Blanks are summed out.
+    It predicts with a blend of the models of ``groups``, of half and of twice as many, and of independent
+    columns, in the shares that would have been best for the last rows. The smaller becomes ``groups`` if it
+    predicted those as well, and the larger if clearly better. Blanks are summed out.
     """
 
     SETTINGS = ("seed",)
@@ -39,6 +43,7 @@ class MixtureRun(TableRun):
         super().__init__(np.dtype(ROUND), self.test is not None, self.rows)
         self.groups = 1
         self._fits: dict[int, Mixture] = {}
+        self._credit: dict[int, float] = {}
 
     def final_edges(self) -> Structure:
         """Return the forest that the groups share. Its strengths are mutual information over all rows."""
@@ -53,35 +58,48 @@ class MixtureRun(TableRun):
             rows, records = self.table.codes[start:stop], np.zeros(stop - start, ROUND)
             with as_one_step(self._STAGE, start / self.rows):
                 fits = self._refitted(start)
-                model = fits.get(self.groups)
-                records["loss"] = self._losses(model, rows)
+                logs = self._logs(fits, rows)
+                records["loss"] = self._blended(logs)
                 records["best_loss"] = referee.best_losses(start, stop)
                 if self.test is not None:
-                    records["test_loss"] = self._losses(model, self.test.codes).mean()
-                groups = self._next_groups(fits, rows, records["loss"])
-            self._fits, self.groups = fits, groups
+                    records["test_loss"] = self._blended(self._logs(fits, self.test.codes)).mean()
+            self._fits, self._credit, self.groups = fits, _credit(logs), self._next_groups(logs)
             self._keep(records, start)
 
     def _refitted(self, t: int) -> dict[int, Mixture]:
-        """Return the model and its challengers by their numbers of groups, fitted to the first ``t`` rows."""
+        """Return the models by their numbers of groups, fitted to the first ``t`` rows."""
         if t == 0:
             return {}
-        seen, fits = self.table.take(slice(t)), dict[int, Mixture]()
+        seen = self.table.take(slice(t))
+        fits = {_INDEPENDENT: Rows(seen).mixture(Forest(len(seen.names), []), np.ones((t, 1)))}
         for groups in (self.groups // 2, self.groups, 2 * self.groups):
             if 1 <= groups <= min(MOST_GROUPS, max(t // _FEWEST_ROWS_EACH, 1)):
-                start = self._fits.get(groups) or fits.get(groups // 2)
+                start = self._fits.get(groups) or (fits.get(groups // 2) if groups > 1 else None)
                 fits[groups] = fit_mixture(seen, groups, self.settings.seed, start=start, schedule=_REFIT)
         return fits
 
-    def _next_groups(self, fits: dict[int, Mixture], rows: Ints, losses: Floats) -> int:
-        fewer, more = fits.get(self.groups // 2), fits.get(2 * self.groups)
-        if more and clearly_gains(losses + more.log_prob(rows), None):
-            return 2 * self.groups
-        if fewer and (losses + fewer.log_prob(rows)).sum() >= 0:
-            return self.groups // 2
-        return self.groups
+    def _logs(self, fits: dict[int, Mixture], rows: Ints) -> dict[int, Floats]:
+        """Return each model's ln P(row). Before any is fitted, all answers are alike."""
+        if not fits:
+            return {1: (rows >= 0) @ -np.log(self.table.state_counts.astype(float))}
+        return {groups: model.log_prob(rows) for groups, model in fits.items()}
 
-    def _losses(self, model: Mixture | None, rows: Ints) -> Floats:
-        if model is None:
-            return np.asarray((rows >= 0) @ np.log(self.table.state_counts.astype(float)))
-        return -model.log_prob(rows)
+    def _blended(self, logs: dict[int, Floats]) -> Floats:
+        """Return the rows' losses. A model that is new gets the mean share."""
+        usual = np.mean([*self._credit.values()] or [1])
+        credit = np.array([self._credit.get(groups, usual) for groups in logs])
+        return -softmax(np.column_stack([*logs.values()]) + np.log(credit / credit.sum()))[1]
+
+    def _next_groups(self, logs: dict[int, Floats]) -> int:
+        own, fewer, more = logs[self.groups], self.groups // 2, 2 * self.groups
+        if more in logs and clearly_gains(logs[more] - own, None):
+            return more
+        return fewer if fewer and (logs[fewer] - own).sum() >= 0 else self.groups
+
+
+def _credit(logs: dict[int, Floats]) -> dict[int, float]:
+    """Return, by EM, how many of these rows each model accounts for in their best blend, plus one."""
+    table, credit = np.column_stack([*logs.values()]), np.ones(len(logs))
+    for _ in range(_BLENDING_ROUNDS):
+        credit = softmax(table + np.log(credit))[0].sum(axis=0) + 1
+    return dict(zip(logs, credit.tolist(), strict=True))
