@@ -1,20 +1,14 @@
 """Labels for columns whose names are whole survey questions."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 from textwrap import shorten
 
+from treemrf.core.wording import grid_items
+
 _SHORT = 20
 _CROWD, _SHORT_IN_A_CROWD = 24, 26
-# SurveyMonkey's two header rows give "item (question)" and its one "question - item". Google Forms, and
-# a cell of several choices, give "question [item]".
-_MATRIX = (
-    re.compile(r"(?P<question>.{16,}) - (?P<item>.+)"),
-    re.compile(r"(?P<item>.+?) \((?P<question>.{16,})\)"),
-    re.compile(r"(?P<question>.+) \[(?P<item>.+)\]"),
-)
 
 
 def short_names(names: Sequence[str], *, clipped: bool = True) -> list[str]:
@@ -25,25 +19,31 @@ def short_names(names: Sequence[str], *, clipped: bool = True) -> list[str]:
     >>> short_names(["Do you ever smoke cigars?", "Do you ever drink alcohol?", "Age"])
     ['…smoke cigars?', '…drink alcohol?', 'Age']
     """
-    labels, tags = list(names), [""] * len(names)
-    for pattern in _MATRIX:
-        matches = [pattern.fullmatch(label) if len(label) > _SHORT else None for label in labels]
-        asked = Counter(match["question"] for match in matches if match)
-        grid = {i: match for i, match in enumerate(matches) if match and asked[match["question"]] > 1}
-        uses = Counter([*labels, *(match["item"] for match in grid.values())])
-        words = Counter(word for question in asked for word in set(question.split()))
-        for index, match in grid.items():
-            labels[index] = match["item"]
-            if uses[match["item"]] > 1:  # asked about twice: a word of the question tells which time
-                tags[index] = (
-                    f" ({min(match['question'].split() or [''], key=words.__getitem__).strip('?.,:')})"
-                )
+    labels, tags = _items(names)
     labels = _endings(labels)
     if clipped and len(names) > _CROWD:
         labels = [
             _clipped(label, _SHORT_IN_A_CROWD - len(tag)) for label, tag in zip(labels, tags, strict=True)
         ]
     return _where_unique([label + tag for label, tag in zip(labels, tags, strict=True)], names)
+
+
+def item_names(names: Sequence[str]) -> list[str]:
+    """Leave out a grid's question, and nothing else."""
+    return _where_unique([label + tag for label, tag in zip(*_items(names), strict=True)], names)
+
+
+def _items(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return each name's item and, if that is asked about twice, a word that tells which time."""
+    parts = grid_items(names)
+    uses = Counter(item for _, item in parts.values())
+    words = Counter(word for question in dict(parts.values()) for word in set(question.split()))
+    labels, tags = [], []
+    for question, item in map(parts.__getitem__, names):
+        word = min(question.split() or [""], key=words.__getitem__).strip("?.,:")
+        labels.append(item)
+        tags.append(f" ({word})" if question and uses[item] > 1 else "")
+    return labels, tags
 
 
 def _clipped(label: str, most: int) -> str:

@@ -119,3 +119,28 @@ def test_noise_has_no_links_and_says_so(newcomer, file):
     newcomer.turn_to(newcomer.tab.what_if)
     newcomer.click_text("heads")
     assert "No other column clearly moves." in newcomer.words()
+
+
+def test_long_names_are_wrapped_in_the_list_and_a_grid_asks_its_question_once(newcomer, rows, file, tmp_path):
+    question, long = (
+        "Which did you notice today?",
+        "How wet was the ground by the door when you first went out?",
+    )
+    names = {"cloud": f"{question} [cloud]", "rain": f"{question} [rain]", "wet": long}
+    newcomer.control(Qt.Key_3)
+    newcomer.drop(file("grid.csv", rows.rename(columns=names).to_csv(index=False)))
+    listed = newcomer.tab.links.list
+    first, second = map(listed.topLevelItem, (0, 1))
+    assert [first.text(0), first.text(1), second.text(0)] == ["rain", long, "cloud"]
+    lines = listed.fontMetrics().horizontalAdvance(long) // listed.columnWidth(1) + 1
+    assert lines > 1 and listed.visualItemRect(first).height() >= lines * listed.fontMetrics().height()
+    page = newcomer.turn_to(newcomer.tab.groups)
+    page.box.selectAll()
+    newcomer.qtbot.keyClicks(page.box, "2\r")
+    newcomer.settle()
+    assert [newcomer.words().count(each) for each in (question, "cloud = ", "rain = ")] == [2, 2, 2]
+    newcomer.turn_to(newcomer.tab.rows)
+    assert f"{question} rain = pouring" in newcomer.words() and "[rain]" not in newcomer.words()
+    newcomer.click(newcomer.tab.buttons["export.report"])
+    groups = newcomer.choose_file(tmp_path / "out.html").read_text("utf-8").split("<h2>")[-3]
+    assert [groups.count(each) for each in (question, ">cloud<", ">rain<")] == [2, 2, 2]

@@ -6,8 +6,8 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from treemrf.core.limits import MAX_STATES
-from treemrf.core.wording import counted
-from treemrf_gui.findings.pages.markup import bar, line, paragraph, percent, plain, subheading, table
+from treemrf.core.wording import counted, grid_items
+from treemrf_gui.findings.pages.markup import answer_lines, bar, line, paragraph, percent, subheading, table
 from treemrf_gui.findings.pages.page import Page
 from treemrf_gui.findings.state.results import Groups
 from treemrf_gui.findings.state.store import FindingsState
@@ -42,16 +42,15 @@ class GroupsPage(Page):
         if count == 1:
             why = "" if asked == 1 else ": dividing them does not help to predict other rows"
             return paragraph(f"The rows form <b>one group</b>{why}.")
-        lines = []
+        lines, parts = [], grid_items(self.state.document.table.names)
         for group, rows, share in result.sizes.head(_MOST_SHOWN)[["group", "rows", "share"]].to_numpy():
             size = muted(f"· {counted(int(rows), 'row')} · {percent(share)}")
             lines.append(subheading(f"<b>Group {group:.0f}</b> {size}", len(_HEADS)))
             traits = result.traits[result.traits["group"] == group]
             lines += [
-                line([f"{plain(column)} = <b>{plain(answer)}</b>", bar(own), percent(own), percent(everyone)])
-                for column, answer, own, everyone in traits[
-                    ["column", "answer", "share", "everyone"]
-                ].to_numpy()
+                *answer_lines(
+                    traits, parts, lambda it: ["", bar(it.share), percent(it.share), percent(it.everyone)]
+                )
             ] or [line([muted("No answer stands out.")])]
         notes = "Each row is counted in its likeliest group."
         if asked:

@@ -1,9 +1,16 @@
 """The list of links, and the cross-table, the rivals and the rule of the pair that is picked."""
 
+import re
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from treemrf.core.wording import counted
 from treemrf.findings import LIKELY
@@ -13,17 +20,38 @@ from treemrf_gui.findings.state.results import Crossing, Link
 from treemrf_gui.findings.state.snapshot import Pair
 from treemrf_gui.findings.state.store import FindingsState
 from treemrf_gui.look.rich_text import muted
+from treemrf_gui.look.short_names import item_names
+from treemrf_gui.look.theme import Space
 from treemrf_gui.look.typography import percent_text, shorten
 from treemrf_gui.widgets.elided_label import plain_tooltip
 from treemrf_gui.widgets.form import button, listing, row_of
 
 _HEADS = "Link", "", "Probability", "Strength", "Rows"
 _LONGEST_HEAD = 32
+_BREAKS = re.compile(r"_+|[^\s_]{14}(?=[^\s_]{3})")  # Where a name without spaces may wrap.
 _SURE = 0.9995
 _RULES = {
     "required": ("Require", "Keep this link, whatever the rows say"),
     "forbidden": ("Forbid", "Never link these two columns"),
 }
+
+
+class _Wrapping(QStyledItemDelegate):
+    """Gives a line the height that its names need. A tree view by itself asks for that at no width."""
+
+    def __init__(self, view: QTreeWidget) -> None:
+        super().__init__(view)
+        self._view = view
+        view.header().sectionResized.connect(view.scheduleDelayedItemsLayout)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        size = super().sizeHint(option, index)
+        if index.column() < 2:
+            room = QRect(0, 0, self._view.columnWidth(index.column()) - Space.LARGE, 0)
+            metrics = self._view.fontMetrics()
+            wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
+            size.setHeight(max(size.height(), wrapped.height() + Space.SMALL))
+        return size
 
 
 class LinksPage(Page):
@@ -34,7 +62,10 @@ class LinksPage(Page):
         super().__init__(state)
         self._pairs: list[Pair] = []
         self.list = listing("Links", "The strongest first. Strength is mutual information in nats", _HEADS)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setWordWrap(True)
+        self.list.setUniformRowHeights(False)
+        self.list.setAlternatingRowColors(True)
+        self.list.setItemDelegate(_Wrapping(self.list))
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.list.header().setResizeContentsPrecision(20)
         self.list.setMaximumHeight(175)
@@ -116,7 +147,11 @@ class LinksPage(Page):
             probability, *rest = _figures(link)
             rows.append([link.source, link.target, choices.rule(link.pair) or probability, *rest])
         self._pairs = [(row[0], row[1]) for row in rows]
-        labels = self.state.document.labels
+        names = self.state.document.table.names if rows else []
+        labels = {
+            name: _BREAKS.sub("\\g<0>\u200b", item)
+            for name, item in zip(names, item_names(names), strict=True)
+        }
         items = [QTreeWidgetItem([labels[one], labels[other], *rest]) for one, other, *rest in rows]
         for item, pair in zip(items, self._pairs, strict=True):
             for at, name in enumerate(pair):

@@ -1,8 +1,9 @@
 """The rich text that the pages are written in. Whatever comes from the user's table goes through `plain`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from html import escape
 from math import isnan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,20 @@ def line(cells: Sequence[str]) -> str:
     """Return a table's row: a text that wraps, and then figures."""
     figures = "".join(f'<td align="right" valign="middle">{cell}</td>' for cell in cells[1:])
     return f"<tr><td>{cells[0]}</td>{figures}</tr>"
+
+
+def answer_lines(
+    frame: pd.DataFrame, parts: Mapping[str, tuple[str, str]], cells: Callable[[Any], Sequence[str]]
+) -> Iterator[str]:
+    """Yield a line for each answer. The first of its ``cells`` follows it. A grid's question comes once."""
+    for question, lines in markup.by_question(frame, parts):
+        if question:
+            yield f'<tr><td colspan="{len(cells(lines[0]))}">{muted(plain(question))}</td></tr>'
+        for each in lines:
+            remark, *figures = cells(each)
+            name = f"{plain(each.column)} = " * (each.column != each.answer)  # A tick repeats its name.
+            text = f"{name}<b>{plain(each.answer)}</b>{remark}"
+            yield line([f'<div style="margin-left: {Space.LARGE * bool(question)}px">{text}</div>', *figures])
 
 
 def subheading(html: str, span: int) -> str:

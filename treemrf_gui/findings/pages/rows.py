@@ -1,9 +1,19 @@
 """The most unusual rows, and what the blanks may hold."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QPushButton
 
-from treemrf.core.wording import counted
-from treemrf_gui.findings.pages.markup import heading, line, paragraph, percent, plain, subheading, table
+from treemrf.core.wording import counted, grid_items
+from treemrf_gui.findings.pages.markup import (
+    answer_lines,
+    heading,
+    paragraph,
+    percent,
+    plain,
+    subheading,
+    table,
+)
 from treemrf_gui.findings.pages.page import Page
 from treemrf_gui.findings.state.results import Rows
 from treemrf_gui.findings.state.store import FindingsState
@@ -26,16 +36,11 @@ class RowsPage(Page):
     def _unusual(self, result: Rows) -> str:
         if result.unusual.empty:
             return paragraph("No row is more unusual than the others.")
-        lines = []
+        lines, parts = [], grid_items(self.state.document.table.names)
         for record, cells in result.unusual.groupby("record", sort=False):
             surprise = muted(f"· {cells['surprise'].iloc[0]:.1f} nats more surprising than usual")
             lines.append(subheading(f"<b>Row {record:,}</b> {surprise}", 2))
-            lines += [
-                line([_cell(column, answer) + _instead(expected) * (expected != answer), percent(chance)])
-                for column, answer, expected, chance in cells[
-                    ["column", "answer", "expected", "probability"]
-                ].to_numpy()
-            ]
+            lines += answer_lines(cells, parts, lambda each: [_instead(each), percent(each.probability)])
         note = (
             "Rows count from 1, below the header. Every table has a most unusual row: it need not be wrong."
         )
@@ -48,13 +53,10 @@ class RowsPage(Page):
     def _blanks(self, result: Rows) -> str:
         if (blanks := result.first_blanks) is None:
             return heading("No cell is blank.")
-        lines = []
+        lines, parts = [], grid_items(self.state.document.table.names)
         for record, cells in blanks.groupby("record", sort=False):
             lines.append(subheading(f"<b>Row {record:,}</b>", 2))
-            lines += [
-                line([_cell(column, answer), percent(chance)])
-                for column, answer, chance in cells[["column", "answer", "probability"]].to_numpy()
-            ]
+            lines += answer_lines(cells, parts, lambda each: ["", percent(each.probability)])
         note = "A question that was never put to a row is filled as if it had been."
         if len(blanks) < result.blanks:
             note += f" These are the first {len(blanks)}: the exported table has them all."
@@ -62,9 +64,5 @@ class RowsPage(Page):
         return title + paragraph(muted(note)) + table(["The likeliest answer", "Probability"], lines)
 
 
-def _instead(expected: str) -> str:
-    return muted(f" · likeliest: {plain(expected)}")
-
-
-def _cell(column: str, answer: str) -> str:
-    return f"{plain(column)} = <b>{plain(answer)}</b>"
+def _instead(cell: Any) -> str:
+    return muted(f" · likeliest: {plain(cell.expected)}") if cell.expected != cell.answer else ""

@@ -1,16 +1,26 @@
 """The findings as one HTML page that needs no other file, in plain words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from treemrf.core.arguments import as_path, check_type
 from treemrf.core.progress import report
-from treemrf.core.wording import counted
+from treemrf.core.wording import counted, grid_items
 from treemrf.findings import LIKELY, Findings, Prediction
 from treemrf.findings.cells import Name, column_index, state_index
 from treemrf.formats.results.links_picture import links_picture
-from treemrf.formats.results.markup import Figure, Html, number, page, percent, table, tag
+from treemrf.formats.results.markup import (
+    Figure,
+    Html,
+    Question,
+    by_question,
+    number,
+    page,
+    percent,
+    table,
+    tag,
+)
 from treemrf.formats.text.output import writing_text
 
 REPORT_EXTENSIONS = (".html", ".htm")
@@ -54,6 +64,19 @@ def _folded(summary: str, *parts: str) -> Html:
 
 def _list(texts: list[str]) -> Html:
     return tag("ul", *(tag("li", text) for text in texts))
+
+
+def _answers(findings: Findings, frame: Any, cells: Callable[[Any], list[str]]) -> Iterator[Sequence[str]]:
+    """Yield a line for each answer: its column, itself and these cells. A grid's question comes once."""
+    for question, lines in by_question(frame, grid_items(findings.table.names)):
+        if question:
+            yield Question(question)
+        for each in lines:
+            yield [
+                tag("div", each.column, class_="item") if question else each.column,
+                each.answer,
+                *cells(each),
+            ]
 
 
 def _overview(findings: Findings) -> Iterator[Html]:
@@ -204,8 +227,7 @@ def _groups(findings: Findings) -> Iterator[Html]:
         yield tag("h3", f"Group {group}: {counted(rows, 'row')}, {percent(share)}")
         own = traits[traits["group"] == group]
         cells = [
-            [each.column, each.answer, percent(each.share), number(each.rows), percent(each.everyone)]
-            for each in own.itertuples()
+            *_answers(findings, own, lambda it: [percent(it.share), number(it.rows), percent(it.everyone)])
         ]
         heads = ["Column", "Answer", "This group", "Of rows", "Everyone"]
         yield table(heads, cells) if cells else tag("p", "No single answer sets it apart.")
@@ -218,12 +240,10 @@ def _rows(findings: Findings) -> Iterator[Html]:
         "Records count from 1, without the header. Surprise is how far a row is less probable than usual, "
         "in nats. Probability is that of the answer, given the rest of its row. Unusual need not mean wrong.",
     )
-    cells, last = [], None
-    for each in findings.unusual(_MOST_LISTED).itertuples():
-        start = ["", ""] if each.record == last else [number(each.record), number(each.surprise, 1)]
-        cells.append([*start, each.column, each.answer, percent(each.probability), each.expected])
-        last = each.record
-    yield table(["Record", "Surprise", "Column", "Answer", "Probability", "Expected"], cells)
+    for (record, surprise), own in findings.unusual(_MOST_LISTED).groupby(["record", "surprise"], sort=False):
+        yield tag("h3", f"Record {record:,}: surprise {surprise:.1f}")
+        cells = _answers(findings, own, lambda each: [percent(each.probability), each.expected])
+        yield table(["Column", "Answer", "Probability", "Expected"], cells)
     blanks = findings.blanks(findings.table.take(slice(_ROWS_FOR_BLANKS)))
     if blanks.empty:
         return
@@ -233,10 +253,9 @@ def _rows(findings: Findings) -> Iterator[Html]:
         f"{counted(int((findings.table.codes < 0).sum()), 'cell is', 'cells are')} blank. The first follow, ",
         "each with the likeliest answer had there been one. The exported table has them all.",
     )
-    first = blanks.head(_MOST_LISTED).itertuples()
-    yield table(
-        ["Record", "Column", "Likeliest answer", "Probability"],
-        ([number(each.record), each.column, each.answer, percent(each.probability)] for each in first),
+    cells = _answers(
+        findings, blanks.head(_MOST_LISTED), lambda it: [number(it.record), percent(it.probability)]
     )
+    yield table(["Column", "Likeliest answer", "Record", "Probability"], cells)
     if skipped := findings.much_skipped:
         yield _folded(f"{counted(len(skipped), 'column')} that many left blank", _list(skipped))

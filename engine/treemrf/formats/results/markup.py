@@ -1,6 +1,7 @@
 """Pieces of HTML and SVG. Plain text is escaped wherever it is put in, and `Html` is not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from treemrf.formats.text.markup import escape
 
@@ -13,6 +14,7 @@ th, td { padding: .25rem .6rem; text-align: left; vertical-align: top; border-bo
   overflow-wrap: break-word }
 th { background: #f2f4f8 }
 .figure { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
+.question { color: #566070; border-bottom: 0; padding-bottom: 0 } .item { padding-left: 1rem }
 .warning { background: #fff6e0; border-left: 4px solid #e69f00; padding: .6rem .9rem }
 details details { margin-left: 1.2rem }
 summary { cursor: pointer; margin: .3rem 0 }
@@ -25,6 +27,10 @@ class Html(str):
 
 class Figure(str):
     """A cell that is set as a number."""
+
+
+class Question(str):
+    """A line of a table that is one cell, over the items of a grid."""
 
 
 def joined(parts: Iterable[str]) -> Html:
@@ -61,8 +67,22 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
     def cell(text: str) -> Html:
         return tag("td", text, class_="figure") if isinstance(text, Figure) else tag("td", text)
 
+    def line(row: Sequence[str]) -> Html:
+        if isinstance(row, Question):
+            return tag("tr", tag("td", row, class_="question", colspan=len(heads)))
+        return tag("tr", *map(cell, row))
+
     head = tag("tr", *(tag("th", text) for text in heads))
-    return tag("table", head, *(Html(f"\n{tag('tr', *map(cell, row))}") for row in rows))
+    return tag("table", head, *(Html(f"\n{line(row)}") for row in rows))
+
+
+def by_question(frame: Any, parts: Mapping[str, tuple[str, str]]) -> list[tuple[str, list[Any]]]:
+    """Return the frame's lines question by question, each ``column`` cut to its item as in `grid_items`."""
+    found: dict[tuple[str, str], list[Any]] = {}
+    for each in frame.itertuples():
+        question, item = parts[each.column]
+        found.setdefault((question, "" if question else item), []).append(each._replace(column=item))
+    return [(question, lines) for (question, _), lines in found.items()]
 
 
 def page(title: str, parts: Iterable[str]) -> str:
