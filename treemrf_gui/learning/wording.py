@@ -17,7 +17,8 @@ from treemrf_gui.widgets.plot_series import number
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_TERSE_COLUMNS = 8, 4, 6
 _MOST_CELLS = 40
-_ROW_NAME = 11
+_ROW_NAME = 12
+_TITLE_WIDTH, _TITLE_LINES = 30, 3
 _HEAD = "<td style='white-space: nowrap'>"
 _CELL = "<td align=right style='padding-left: 7px; white-space: nowrap'>"
 
@@ -80,9 +81,10 @@ def hover_card(
 ) -> str:
     """Return the table of a vertex or an edge."""
     if isinstance(facts, PairFacts) and not isinstance(what, int):
-        title = f"<b>{_link(labels, what)}</b><br>{_probability(probable, what)}"
+        dash = " – " if sum(len(labels[each]) for each in what) < _TITLE_WIDTH else " –<br>"
+        title = f"<b>{_link(labels, what, dash)}</b><br>{_probability(probable, what)}"
         score = muted(f"L = {number(facts.score)}<br>")
-        return title + score + _grid_heading(labels, what) + _pair_grid(table, what, facts)
+        return title + score + muted("Count and θ, the first down the side") + _pair_grid(table, what, facts)
     assert isinstance(what, int)
     shown = _commonest(facts.counts, _MOST_ROWS)
     rows = [
@@ -90,8 +92,10 @@ def hover_card(
         for at in shown
     ]
     rest = len(facts.counts) - len(shown)
+    name = table.names[what] if "…" in labels[what] else labels[what]
+    lines = wrap(name, _TITLE_WIDTH, max_lines=_TITLE_LINES, placeholder="…")  # A wide card hides vertices.
     return (
-        f"<b>{_short(table.names[what], 60)}</b>"
+        f"<b>{'<br>'.join(_short(line, _TITLE_WIDTH) for line in lines)}</b>"
         + _grid([["", muted("count"), muted("θ")], *rows])
         + (muted(f"and {counted(rest, 'rarer state')}") if rest else "")
     )
@@ -148,7 +152,7 @@ def _pair_grid(table: Table, pair: Pair, facts: PairFacts) -> str:
     terse = max(map(len, (*down, *across))) <= 3  # as on a rating scale, so that more columns fit
     rows = _commonest(facts.counts.sum(axis=1), _MOST_ROWS)
     columns = _commonest(facts.counts.sum(axis=0), _MOST_TERSE_COLUMNS if terse else _MOST_COLUMNS)
-    between = " " if len(columns) <= 2 else "<br>"
+    between = f" {muted('·')} " if len(columns) <= 2 else "<br>"
     longest_word = max((len(word) for at in columns for word in across[at].split()), default=0)
     width = max(32 // len(columns), min(longest_word, _ROW_NAME))
     cells = [["", *(muted(_two_lines(across[at], width)) for at in columns)]]
@@ -170,8 +174,8 @@ def _cell(table: Table, row: int, column: int) -> str:
     return table.states[column][code] if code >= 0 else "(blank)"
 
 
-def _link(labels: Sequence[str], pair: Sequence[int]) -> str:
-    return " – ".join(_short(labels[column], 28) for column in pair)
+def _link(labels: Sequence[str], pair: Sequence[int], dash: str = " – ") -> str:
+    return dash.join(_short(labels[column], 28) for column in pair)
 
 
 def _short(text: str, most: int) -> str:

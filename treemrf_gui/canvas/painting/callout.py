@@ -34,23 +34,18 @@ def paint_callout(
     One that roams goes in the ``dock``, if there is one. Any other shrinks a little rather than hide a
     vertex, and where even that fails, hides as few as it can.
     """
-    colours, (centre, radius) = theme.palette(), disc
-    bounds, document = _inner(picture.projection.camera.viewport), _document_of(callout, picture)
+    colours, document = theme.palette(), _document_of(callout, picture)
     if callout.roams and not dock.isEmpty():
-        box = QRectF(QPointF(), document.size() * _fitting(document, _inner(dock)))
+        box = QRectF(QPointF(), document.size() * _fitting(document.size(), _inner(dock)))
         box.moveCenter(dock.center())
         painter.setClipRect(picture.projection.camera.viewport.united(dock))
     else:
-        text_cost = _ROAMING_TEXT_COST if callout.roams else _TEXT_COST
-        costs = _summed(picture.occupied * _VERTEX_COST + _soft_costs(picture, text_cost, lit))
-        box = _place(document, picture, costs, disc)[0]
+        box = clear_box(
+            document.size(), disc, picture, lit, _ROAMING_TEXT_COST if callout.roams else _TEXT_COST
+        )
     shrink = box.width() / document.size().width()
 
-    leader = QLineF(marks.moved_inside(QRectF(centre, centre), box).topLeft(), centre)
-    if bounds.contains(centre) and leader.length() > radius:
-        leader.setLength(leader.length() - radius)
-        painter.setPen(marks.pen(colour, 1.4, dashed=leader.length() > 2 * _GAP))
-        painter.drawLine(leader)
+    paint_leader(painter, box, colour, disc, picture)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(0, 0, 0, 28))
     painter.drawRoundedRect(box.adjusted(-1, 1, 1, 3), 8, 8)
@@ -64,22 +59,39 @@ def paint_callout(
     painter.restore()
 
 
+def clear_box(
+    size: QSizeF, disc: tuple[QPointF, float], picture: Picture, lit: Floats, text_cost: float = _TEXT_COST
+) -> QRectF:
+    """Return a box of this size, or a little less, as near a vertex as it can be without hiding others."""
+    costs = _summed(picture.occupied * _VERTEX_COST + _soft_costs(picture, text_cost, lit))
+    return _place(size, picture, costs, disc)[0]
+
+
+def paint_leader(
+    painter: QPainter, box: QRectF, colour: str, disc: tuple[QPointF, float], picture: Picture
+) -> None:
+    centre, radius = disc
+    leader = QLineF(marks.moved_inside(QRectF(centre, centre), box).topLeft(), centre)
+    if _inner(picture.projection.camera.viewport).contains(centre) and leader.length() > radius:
+        leader.setLength(leader.length() - radius)
+        painter.setPen(marks.pen(colour, 1.4, dashed=leader.length() > 2 * _GAP))
+        painter.drawLine(leader)
+
+
 def dock_height(callout: Callout, disc: tuple[QPointF, float], picture: Picture, *, is_docked: bool) -> float:
     """Return the height of the dock that a callout needs, which is 0 if it has room among the vertices."""
     document = _document_of(callout, picture)
-    if is_docked or _place(document, picture, _summed(picture.occupied * _VERTEX_COST), disc)[1]:
+    if is_docked or _place(document.size(), picture, _summed(picture.occupied * _VERTEX_COST), disc)[1]:
         return document.size().height() + 2 * _MARGIN
     return 0
 
 
-def _place(
-    document: QTextDocument, picture: Picture, costs: Floats, disc: tuple[QPointF, float]
-) -> tuple[QRectF, bool]:
+def _place(size: QSizeF, picture: Picture, costs: Floats, disc: tuple[QPointF, float]) -> tuple[QRectF, bool]:
     """Return the best box in the viewport, and whether it hides a vertex."""
     bounds, corner = _inner(picture.projection.camera.viewport), picture.projection.corner
-    centre, largest = np.array([disc[0].x(), disc[0].y()]) - corner, _fitting(document, bounds)
+    centre, largest = np.array([disc[0].x(), disc[0].y()]) - corner, _fitting(size, bounds)
     for shrink in _SHRINKS:
-        box, cost = _cheapest_box(document.size() * largest * shrink, costs, centre, disc[1])
+        box, cost = _cheapest_box(size * largest * shrink, costs, centre, disc[1])
         if cost < _VERTEX_COST:
             break
     return marks.moved_inside(box.translated(*corner), bounds), cost >= _VERTEX_COST
@@ -89,8 +101,8 @@ def _inner(area: QRectF) -> QRectF:
     return area.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
 
 
-def _fitting(document: QTextDocument, bounds: QRectF) -> float:
-    return min(1, bounds.height() / document.size().height(), bounds.width() / document.size().width())
+def _fitting(size: QSizeF, bounds: QRectF) -> float:
+    return min(1, bounds.height() / size.height(), bounds.width() / size.width())
 
 
 def _document_of(callout: Callout, picture: Picture) -> QTextDocument:

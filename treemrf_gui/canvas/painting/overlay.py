@@ -1,13 +1,13 @@
 """What moves above the still picture: a lit path, its pulse, rings and a callout."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from treemrf.core.arrays import Floats
 from treemrf_gui.canvas.camera import Camera
 from treemrf_gui.canvas.painting import marks
-from treemrf_gui.canvas.painting.callout import paint_callout
+from treemrf_gui.canvas.painting.callout import clear_box, paint_callout, paint_leader
 from treemrf_gui.canvas.painting.cards import CORNER, draw_card
 from treemrf_gui.canvas.painting.picture import Picture
 from treemrf_gui.canvas.painting.projection import half_cards, radii_of, reach_of
@@ -46,7 +46,7 @@ class OverlayPainter:
                 lettering.badges[vertex].draw(self._painter, colours.text)
             self._painter.translate(-self._camera.viewport.topLeft())
         if 0 <= hovered < count and self._scene.cards and not self._camera.card_zoom:
-            self._paint_card(hovered)
+            self._paint_card(hovered, picture)
         elif 0 <= hovered < len(self._scene.names) and hovered not in lettering.named:
             self._paint_name(hovered)
         if callout := overlay.callout:
@@ -92,17 +92,14 @@ class OverlayPainter:
         half = QPointF(radius, radius) if halves is None else QPointF(*(halves[0] + _RING_GAP))
         return QRectF(centre - half, centre + half)
 
-    def _paint_card(self, vertex: int) -> None:
-        """Show the card of a dot below it or, failing that, above."""
+    def _paint_card(self, vertex: int, picture: Picture) -> None:
+        """Show the card of a dot where it hides no other."""
         assert self._scene.cards is not None
-        dot, face, bounds = self._box(vertex), self._scene.cards.faces[vertex], self._camera.viewport
-        if bounds.intersects(dot):
-            box = QRectF(0, dot.bottom() + 4, face.width * theme.scale(), face.height * theme.scale())
-            box.moveLeft(dot.center().x() - box.width() / 2)
-            if box.bottom() > bounds.bottom():
-                box.moveBottom(dot.top() - 4)
-            box = marks.moved_inside(box, bounds.adjusted(2, 2, -2, -2))
-            draw_card(self._painter, self._scene, vertex, box.center(), theme.scale())
+        disc, face = self._disc(vertex), self._scene.cards.faces[vertex]
+        if self._camera.viewport.intersects(self._box(vertex)):
+            box = clear_box(QSizeF(face.width, face.height) * theme.scale(), disc, picture, np.zeros((0, 2)))
+            paint_leader(self._painter, box, theme.palette().accent, disc, picture)
+            draw_card(self._painter, self._scene, vertex, box.center(), box.width() / face.width)
 
     def _paint_name(self, vertex: int) -> None:
         """Name a vertex that has no room for its name in the picture."""

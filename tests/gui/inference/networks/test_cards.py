@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
 from treemrf import TreeMRF
+from treemrf_gui.canvas.painting import overlay
 from treemrf_gui.inference.labelling.bars import Bars
 
 QUESTION = "Is it rude to wake a passenger up if you are trying to walk around <b>&</b> stretch?"
@@ -103,3 +104,23 @@ def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_ba
     driver.press(decomposition)
     driver.open(survey(chain, 3))
     assert not decomposition.isChecked()
+
+
+def test_the_card_of_a_dot_hides_no_other_dot(driver, chain, monkeypatch):
+    driver.open(survey(chain, 21))
+    for switch in driver.tab.toolbar.switches:
+        if not switch.isChecked():
+            driver.press(switch)
+    view, boxes = driver.panes.input, []
+    driver.qtbot.waitUntil(lambda: view.is_settled() and not view.camera.card_zoom)
+
+    def note(painter, scene, vertex, centre, zoom):
+        boxes.append(QRectF(0, 0, *(scene.layout.boxes[vertex] * zoom)))
+        boxes[-1].moveCenter(centre)
+
+    monkeypatch.setattr(overlay, "draw_card", note)
+    for vertex in range(21):
+        view.set_hovered(vertex)
+        view.grab()
+    assert len(boxes) == 21
+    assert not any(box.contains(view.point_of(vertex)) for box in boxes for vertex in range(21))
