@@ -17,6 +17,7 @@ class SidePages(QTabWidget):
         super().__init__()
         self.setTabBar(_Titles())
         self.setDocumentMode(True)
+        self.tabBar().setDrawBase(False)
         self.setUsesScrollButtons(False)
         self.tabBar().setAccessibleName("Side panel to show")
         self.setAccessibleName("Side panels")

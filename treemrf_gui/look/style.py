@@ -30,7 +30,7 @@ def qt_palette(colours: Palette) -> QPalette:
 
 def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: float) -> str:
     """Labels take a ``role`` property (muted, title, headline, error); a button may be ``primary``."""
-    tick = Path(icon_file("tick.svg")).as_posix()
+    tick, up, down = (Path(icon_file(f"{name}.svg")).as_posix() for name in ("tick", "up", "down"))
     line = f"1px solid {c.border}"
     return f"""
     QToolTip {{ background: {c.surface}; color: {c.text}; border: {line}; padding: 5px; }}
@@ -72,7 +72,16 @@ def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: floa
     QCheckBox::indicator:checked:focus {{ border-color: {c.text}; }}
     QCheckBox::indicator:disabled {{ border-color: {c.border}; }}
     QCheckBox::indicator:checked:disabled {{ background: {c.edge}; }}
-    QComboBox, QAbstractSpinBox {{ min-height: {round(24 * scale)}px; }}
+    QComboBox, QAbstractSpinBox {{ background: {c.surface}; border: {line}; border-radius: 6px;
+        padding: 1px 0 1px 5px; min-height: {round(24 * scale)}px; combobox-popup: 0; }}
+    QComboBox QAbstractItemView::item {{ padding: 3px; }}
+    QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {c.accent}; }}
+    QComboBox:disabled, QAbstractSpinBox:disabled {{ background: {c.window}; }}
+    QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button
+        {{ border: none; width: 18px; }}
+    QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: url("{down}"); }}
+    QAbstractSpinBox::up-arrow {{ image: url("{up}"); }}
+    QToolButton::menu-indicator, QToolButton::menu-arrow {{ image: url("{down}"); }}
     QTabWidget::pane {{ border: none; border-top: {line}; }}
     QTabBar::tab {{ color: {c.muted}; padding: 7px 12px; border-bottom: 2px solid transparent; }}
     QTabBar::tab:hover {{ color: {c.text}; }}
@@ -81,7 +90,8 @@ def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: floa
     QTableView:focus, QListView:focus, QTextEdit:focus {{ border-color: {c.accent}; }}
     QTableView, QListView, QTreeView, QTextEdit, QPlainTextEdit {{ background: {c.surface}; border: {line};
         gridline-color: {c.raised}; selection-background-color: {c.selection}; selection-color: {c.text}; }}
-    QHeaderView::section {{ background: {c.surface}; color: {c.muted}; border: none; border-bottom: {line};
+    QHeaderView::section, QTableCornerButton::section
+        {{ background: {c.surface}; color: {c.muted}; border: none; border-bottom: {line};
         padding: 4px 6px; }}
     QSplitter::handle {{ background: {c.window}; }}
     QSplitter::handle:hover {{ background: {c.selection}; }}

@@ -34,6 +34,7 @@ class ElidedLabel(QLabel):
         """Keep room for so many lines, and wrap onto them."""
         self._lines = lines
         self.setMinimumHeight(lines * self.fontMetrics().lineSpacing() if lines > 1 else 0)
+        self.clear()  # QLabel would keep the hint of its size that it made for the old lines.
 
     def shown_lines(self) -> list[str]:
         """Return the text as it is painted."""

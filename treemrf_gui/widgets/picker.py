@@ -19,7 +19,6 @@ class Picker(QComboBox):
         super().__init__(minimumContentsLength=letters, maxVisibleItems=20)
         described(self, name, tooltip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setStyleSheet("combobox-popup: 0")  # a list that scrolls, however long it is
         self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.labels: dict[str, str] = {}
         """Shorter forms of the items, for the closed box."""

@@ -10,7 +10,7 @@ from treemrf_gui.look import icons
 from treemrf_gui.shell import transport as transport_module
 from treemrf_gui.shell.tab import Tab
 from treemrf_gui.shell.transport import Transport
-from treemrf_gui.widgets.elided_label import plain_tooltip
+from treemrf_gui.widgets.elided_label import ElidedLabel, plain_tooltip
 from treemrf_gui.widgets.picker import Picker
 
 
@@ -142,3 +142,12 @@ def test_a_picker_marks_its_cut_and_its_tooltip_has_the_whole_name(qtbot):
     QToolTip.hideText()
     qtbot.keyClick(picker, Qt.Key_Down)
     assert picker.shown_text() == "Age"
+
+
+def test_a_label_gives_back_the_room_of_its_second_line(qtbot):
+    label, heights = ElidedLabel(), []
+    qtbot.addWidget(label)
+    for lines in (2, 1):
+        label.set_lines(lines)
+        heights.append(label.sizeHint().height())
+    assert heights[1] < heights[0]

@@ -10,6 +10,7 @@ from treemrf.examples.models import EXAMPLES
 from treemrf.examples.tables import TABLE_EXAMPLES
 from treemrf_gui import APP_NAME
 from treemrf_gui.look.icons import app_icon
+from treemrf_gui.look.rich_text import muted
 
 _PURPOSE = "See and use tree graphical models: exact inference on a stream of labels, and online learning."
 _LIBRARIES = "Qt for Python (LGPL 3), NumPy, Numba, SciPy, pandas, pyarrow, pyqtgraph, networkx and Pillow."
@@ -32,7 +33,12 @@ class AboutBox(QMessageBox):
 
 def _credits() -> str:
     groups = EXAMPLES.values(), TABLE_EXAMPLES.values()
-    data = (escape(f"{each.title}: {each.credit}") for group in groups for each in group if each.credit)
+    data = (
+        f"{escape(each.title)}: {muted(escape(each.credit))}"
+        for group in groups
+        for each in group
+        if each.credit
+    )
     sections = {"Methods": _METHODS, "Data": "<br>".join(data), "Built with": _LIBRARIES}
     return f"<p>{_PURPOSE}</p>" + "".join(
         f"<p><b>{head}</b><br>{text}</p>" for head, text in sections.items()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSpinBox
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QSpinBox
 
 from treemrf import InputError
 from treemrf.core.limits import MAX_ROWS
@@ -61,11 +61,20 @@ class StreamPanel(FormPage):
         self.loss_plot = Plot("Cumulative log-loss", Axes("", "nats"))
         self.mistakes_plot = Plot("Cumulative mistakes", Axes("trial", "mistakes"))
 
-        source = row_of("Trials", self.trials_box, "Seed", self.seed_box)
-        source.setStretchFactor(self.trials_box, 3)
-        source.setStretchFactor(self.seed_box, 2)
-        expiry = row_of("Expiry", self.expiry_box, self.draw_button, self.load_button)
-        filled(self.column, source, expiry, self.summary, self.warning)
+        source = QGridLayout()
+        cells = (
+            QLabel("Trials"),
+            self.trials_box,
+            QLabel("Seed"),
+            self.seed_box,
+            QLabel("Expiry"),
+            self.expiry_box,
+        )
+        for at, cell in enumerate(cells):
+            source.addWidget(cell, *divmod(at, 4))
+        source.addLayout(row_of(self.draw_button, self.load_button), 1, 2, 1, 2)
+        source.setColumnStretch(1, 1)
+        filled(self.column, source, self.summary, self.warning)
         for plot in (self.loss_plot, self.mistakes_plot):
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             plot.picked.connect(self._pick)
