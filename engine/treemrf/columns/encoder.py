@@ -247,7 +247,7 @@ class Encoder:
                 column, usual, choice.blanks, choice.answers, weighing.repeats, as_written=choice.exact
             )
             block = self._blocks[1][column.name]
-            plans = self._plans(index, profile, choice, in_block=len(block.columns) > 1)
+            plans = self._plans(index, profile, choice, block)
             plans = with_block(plans, block, means_none, profile)
         elif plans[0].use != "aside":
             profile = self._profile_for(plans[0], column, weighing.repeats)
@@ -258,17 +258,17 @@ class Encoder:
         counts = (np.bincount(each - MISSING, profile.all_counts, slots).astype(np.int64) for each in lookups)
         return Decision(column, choice, tuple(plans), lookups, tuple(counts))
 
-    def _plans(
-        self, index: int, profile: Profile, choice: ColumnChoice, *, in_block: bool
-    ) -> list[ColumnPlan]:
+    def _plans(self, index: int, profile: Profile, choice: ColumnChoice, block: Block) -> list[ColumnPlan]:
         columns, name = self.raw.columns, profile.column.name
         if choice == ColumnChoice() and len(profile.texts) == 1 and self._is_binary:
             said = Remark("constant, but kept with the states 0 and 1 like every column")
             return [replace(ColumnPlan.of_states(name, ("0", "1")), said=(said,))]
         beside = [*columns[max(index - 1, 0) : index], *columns[index + 1 : index + 2]]
-        among_ticks = any(len(other.values) == 2 and other.counts().all() for other in beside)
+        among_ticks = block.boxes > 1 or any(
+            len(other.values) == 2 and other.counts().all() for other in beside
+        )
         most_bins = min(MOST_BINS, MAX_TOTAL_STATES // (2 * len(columns)))
-        plans = plan_columns(profile, choice, among_ticks=among_ticks, in_block=in_block, most_bins=most_bins)
+        plans = plan_columns(profile, choice, among_ticks=among_ticks, most_bins=most_bins)
         plan = plans[0]
         bare = plan.scale and not any(plan.scale.unit)
         if choice.use == "auto" and plan.use == "bins" and bare and is_named_weight(profile.column):

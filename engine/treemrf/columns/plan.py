@@ -12,7 +12,7 @@ from treemrf.columns.profile import Profile
 from treemrf.columns.rules.bins import bins_at, quantile_bins
 from treemrf.columns.rules.several import SEPARATORS, list_separator, plan_choices
 from treemrf.columns.rules.spellings import Groups, case_matters, signs_in, spelled_as_codes
-from treemrf.columns.rules.ticks import TICK_BOX
+from treemrf.columns.rules.ticks import TICK_BOX, TICKS
 from treemrf.columns.rules.useless import identifies_rows, too_varied
 from treemrf.columns.scales import SERIAL
 from treemrf.columns.values import Key, folded
@@ -26,16 +26,15 @@ USUAL_CAP = 20
 
 _BINS = (FEWEST_BINS, 5, 6, 8, MOST_BINS)
 _ROWS_FOR_BINS = (1_000, 3_000, 10_000, 30_000)
-_TICKS = frozenset({"x", "✓", "✔", "checked", "selected", "yes", "y", "true", "1"})
 _LONGEST_STATE = MAX_NAME_LENGTH - 10  # A longer answer is named by its start, and a number if need be.
 _WORDS_AMONG_NUMBERS = 5
 
 
 def plan_columns(
-    profile: Profile, choice: ColumnChoice, *, among_ticks: bool, in_block: bool, most_bins: int
+    profile: Profile, choice: ColumnChoice, *, among_ticks: bool, most_bins: int
 ) -> list[ColumnPlan]:
     """Return the plan for a column or, if its cells list several choices, one for each of those."""
-    if (in_block or choice.blank_is_answer) and _is_tick_box(profile, among_ticks):
+    if (among_ticks or choice.blank_is_answer) and _is_tick_box(profile, among_ticks):
         choice = replace(choice, blank_is_answer=None)  # It speaks of the rows with no tick in any box.
     separator = None
     if choice.use == "choices" or (choice.use == "auto" and not choice.cuts):
@@ -123,7 +122,8 @@ def _is_tick_box(profile: Profile, among_ticks: bool) -> bool:
         return False
     answer, *others = set(map(folded, profile.texts))
     named = re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", folded(profile.column.name).replace("_", " "))
-    return not others and bool(named or (not profile.blanked and (answer in _TICKS or among_ticks)))
+    signs = answer in TICKS, among_ticks  # R writes NA for an empty box, but so it does for no answer.
+    return not others and bool(named or (all(signs) if profile.blanked else any(signs)))
 
 
 def _with_blank_state(plan: ColumnPlan, profile: Profile, why: str, state: str = BLANK) -> ColumnPlan:

@@ -200,3 +200,7 @@ def test_a_spreadsheets_day_numbers_are_dates_under_a_heading_that_says_so(colum
 def test_a_mark_among_whole_numbers_parts_thousands(read, mark):
     rows = "".join(f"{n:,};0{mark}5{n % 3}\n".replace(",", mark) for n in [*range(900, 1100, 10)] * 2)
     assert read("a;b\n" + rows).states[0] == ("≤ 949", "950 to 999", "1000 to 1049", "≥ 1050")
+
+
+def test_fractions_are_no_ids(column):
+    assert column([i / 97 for i in range(40)], "Democrat (Party ID)").plans[0].use == "bins"

@@ -92,3 +92,7 @@ def test_counts_are_evidence_as_the_rows_they_stand_for():
 def test_a_film_is_seen_by_a_share_of_those_who_answered(data_dir):
     table = read_table(data_dir / "tables" / "StarWars_cp1252.csv.gz")
     assert np.bincount(table.codes[:, 2] + 1).tolist() == [350, 673, 163]
+
+
+def test_boxes_side_by_side_may_be_left_empty_as_r_writes_it(read):
+    assert read("Bus,Car\n" + "1,NA\nNA,1\n1,1\n" * 5).codes[:3].tolist() == [[0, 1], [1, 0], [0, 0]]

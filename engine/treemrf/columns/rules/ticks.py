@@ -19,6 +19,7 @@ from treemrf.core.wording import counted, quoted
 from treemrf.model.propagation import MISSING
 
 TICK_BOX = "a tick box, so a blank is an answer"
+TICKS = frozenset({"x", "✓", "✔", "checked", "selected", "yes", "y", "true", "1"})
 
 _MOST_SPELLINGS = 8  # of one tick and of blanks
 _BEFORE_OPTION = re.compile(r" - |\[|_\d+$")
@@ -37,8 +38,13 @@ class Block:
         self.columns, self._earlier, self._repeats = columns, earlier, repeats
 
     @cached_property
+    def boxes(self) -> int:
+        """How many of its columns are boxes that somebody ticked."""
+        return sum(bool(_tick(column)) for column in self.columns)
+
+    @cached_property
     def offers_none(self) -> bool:
-        return len(self.columns) > 1 and any(_NONE.search(_option(column)) for column in self.columns)
+        return self.boxes > 1 and any(_NONE.search(_option(column)) for column in self.columns)
 
     @cached_property
     def skip(self) -> Skip | None:
@@ -64,8 +70,7 @@ class Block:
 
     def _noes(self, gate: Column) -> tuple[str, ...]:
         """Return the question's ways to say no, if nobody who did has a tick."""
-        is_lone_box = len(self.columns) == 1 and _tick(self.columns[0]) is not None
-        if is_lone_box or len(gate.values) > _MOST_SPELLINGS:
+        if self.boxes == 1 or len(gate.values) > _MOST_SPELLINGS:
             return ()
         ticking = {folded(gate.values[code]) for code in np.unique(gate.codes[~self._empty]).tolist()}
         return tuple(sorted(filter(_NO.fullmatch, set(map(folded, gate.values)) - ticking)))
@@ -109,7 +114,7 @@ def with_block(
     said = [replace(own, cells=own.cells - skipped) if own.text == TICK_BOX else own for own in plan.said]
     if skip and skipped:
         said.append(Remark(f"{counted(skipped, 'row')} with nothing chosen{_why(skip)} read as blank"))
-    if empty > skipped and (plan.parted_by or len(block.columns) > 1):
+    if empty > skipped and (plan.parted_by or block.boxes > 1):
         said.append(Remark(f"{counted(empty - skipped, 'row')} with nothing chosen read as “none of these”"))
     unticked = plan.blank_state
     if plan.parted_by:
@@ -201,7 +206,7 @@ def _stem(column: Column) -> str | None:
     if (tick := _tick(column)) is None:
         return None
     heading = folded(column.name)
-    if len(tick) > 3 and heading.startswith(tick):
+    if tick and tick not in TICKS and heading.startswith(tick):
         return heading.removeprefix(tick)
     stem, *option = _BEFORE_OPTION.split(heading)
     return stem if option else ""
@@ -210,4 +215,4 @@ def _stem(column: Column) -> str | None:
 def _option(column: Column) -> str:
     """Return the name of a box: its tick, unless that is a mere sign."""
     tick = _tick(column) or ""
-    return tick if len(tick) > 3 else folded(column.name)
+    return folded(column.name) if tick in TICKS else tick

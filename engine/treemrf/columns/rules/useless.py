@@ -24,7 +24,8 @@ def identifies_rows(profile: Profile) -> str | None:
     """Return why the column is a row number or an id, if it is one."""
     column, words, whole, levels = profile.column, profile.words, profile.is_whole, profile.levels[0]
     rows, different = len(column.codes), len(profile.texts)
-    named_id = words[-1] in ID_WORDS or words[0] == "id"
+    measured = profile.is_numeric and len(words) > 1 and bool((levels % 1).any())  # shares by "Party ID"
+    named_id = (words[-1] in ID_WORDS or words[0] == "id") and not measured
     in_a_run = whole and levels[-1] - levels[0] == rows - 1
     if rows > 2 and is_named_id(column) and column.counts()[profile.codes].max() == 1:
         if in_a_run:

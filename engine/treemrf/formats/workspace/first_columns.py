@@ -9,19 +9,19 @@ import numpy as np
 from treemrf.columns.choices import TableOptions
 from treemrf.columns.encoder import Decision, Encoder
 from treemrf.columns.plan import USUAL_CAP
-from treemrf.columns.profile import FEW_VALUES, Profile, spread
+from treemrf.columns.profile import FEW_VALUES, ID_WORDS, Profile, spread
 from treemrf.columns.raw import Column, RawTable
 from treemrf.columns.rules.notes import told_apart
-from treemrf.columns.rules.ticks import TICK_BOX
+from treemrf.columns.rules.ticks import TICK_BOX, TICKS
 from treemrf.columns.rules.weights import UNUSED
 from treemrf.columns.scales import SERIAL, Scale, is_moment
 from treemrf.columns.values import decimal_comma, folded, is_amount, is_blank
 from treemrf.formats.tables.file import TableFile
 
 _BINS = 4
-_TICKS = frozenset({"x", "✓", "✔", "checked", "selected", "yes", "y", "true", "1"})
 _GENOTYPE = re.compile(r"([A-Za-z])\1", re.IGNORECASE)
 _LISTED = 8
+_FEW_IDS = 20
 _SAMPLE = 200
 # The file reader's notes on what that of format 1 did otherwise, and what to say of each.
 _NEW_READINGS = {
@@ -120,12 +120,14 @@ def _differs(made: Decision, usual: Scale) -> bool:
     profile = Profile(column, plan.scale or Scale("numbers"), plan.blanks)
     if plan.scale and _numbers_differ(plan.scale, profile, usual):
         return True
+    if choice.use == "auto" and profile.words[-1] in ID_WORDS and len(profile.texts) > _FEW_IDS:
+        return True
     if _blanks_differ(profile, choice.blanks):
         return True
     if any(remark.text == TICK_BOX for remark in plan.said):
         answer, name = folded(profile.texts[0]), folded(column.name)
         was_tick = (
-            answer in _TICKS or answer == name or name.startswith(f"{answer} (") or f"[{answer}]" in name
+            answer in TICKS or answer == name or name.startswith(f"{answer} (") or f"[{answer}]" in name
         )
         return not was_tick or bool(profile.blanked) or bool(made.skipped is not None and made.skipped.any())
     if plan.use == "bins":
