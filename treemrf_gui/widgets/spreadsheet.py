@@ -15,6 +15,15 @@ _TAB = Key.Key_Tab, Key.Key_Backtab
 _ERASE = Key.Key_Delete, Key.Key_Backspace
 
 
+def misfit(table: QAbstractItemModel, top: int, left: int, block: list[list[str]]) -> str:
+    """Return why a block of cells does not fit from this cell on, or nothing."""
+    height, width = len(block), max(map(len, block))
+    rows, columns = table.rowCount() - top, table.columnCount() - left
+    if height <= rows and width <= columns:
+        return ""
+    return f"{height} × {width} cells do not fit: from this cell on, the table has {rows} × {columns}."
+
+
 class Spreadsheet(QTableView):
     """Typing replaces a cell, and F2 or a double click changes it. Tab and Enter take it and go on."""
 
@@ -28,6 +37,21 @@ class Spreadsheet(QTableView):
         self.setItemDelegate(_CellEditing(self))
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setTabKeyNavigation(False)  # Qt's would go round for ever.
+        self.setCornerButtonEnabled(False)
+        self.setWordWrap(False)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setSectionsClickable(False)
+
+    def set_row_height(self, height: int) -> None:
+        self.horizontalHeader().setFixedHeight(height)
+        self.verticalHeader().setDefaultSectionSize(height)
+
+    def fit_height(self, most_rows: int, *, scrolls_sideways: bool) -> None:
+        """Be just tall enough for the heading and the rows, up to so many."""
+        rows = (1 + min(self.model().rowCount(), most_rows)) * self.verticalHeader().defaultSectionSize()
+        scroller = self.horizontalScrollBar().sizeHint().height() * scrolls_sideways
+        self.setFixedHeight(rows + 2 * self.frameWidth() + scroller)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:

@@ -68,11 +68,6 @@ class Square(Spreadsheet):
         self._numbers = _Numbers(self, editable)
         self.setModel(self._numbers)
         described(self, name, tooltip)
-        self.setCornerButtonEnabled(False)
-        self.setWordWrap(False)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
-            header.setSectionsClickable(False)
 
     @property
     def is_wide(self) -> bool:
@@ -98,12 +93,10 @@ class Square(Spreadsheet):
             numbers.states, numbers.values = states, values
             numbers.endResetModel()
         self._size_cells()
-        rows = (1 + min(last + 1, _MOST_ROWS_IN_VIEW)) * self.verticalHeader().defaultSectionSize()
-        scroller = self.horizontalScrollBar().sizeHint().height() if self.is_wide else 0
-        self.setFixedHeight(rows + 2 * self.frameWidth() + scroller)
+        self.fit_height(_MOST_ROWS_IN_VIEW, scrolls_sideways=self.is_wide)
 
     def _size_cells(self) -> None:
-        header, row, columns = self.horizontalHeader(), round(24 * theme.scale()), self._numbers.columnCount()
+        header, columns = self.horizontalHeader(), self._numbers.columnCount()
         header.setSectionResizeMode(
             QHeaderView.ResizeMode.Fixed if self.is_wide else QHeaderView.ResizeMode.Stretch
         )
@@ -111,8 +104,7 @@ class Square(Spreadsheet):
             widest = self.fontMetrics().horizontalAdvance(" 0.0008888 ")
             for column in range(columns):
                 header.resizeSection(column, max(widest, header.sectionSizeHint(column)))
-        header.setFixedHeight(row)
-        self.verticalHeader().setDefaultSectionSize(row)
+        self.set_row_height(round(24 * theme.scale()))
 
 
 class WholeSquares(QDialog):

@@ -14,7 +14,7 @@ from treemrf_gui.inference.wording import state_text
 from treemrf_gui.look import theme
 from treemrf_gui.look.typography import shorten
 from treemrf_gui.widgets.describe import described
-from treemrf_gui.widgets.spreadsheet import Index, Spreadsheet
+from treemrf_gui.widgets.spreadsheet import Index, Spreadsheet, misfit
 
 Role = Qt.ItemDataRole
 
@@ -81,12 +81,8 @@ class Conditionals(QAbstractTableModel):
 
     def enter(self, top: int, left: int, block: list[list[str]]) -> None:
         """Ask for a block of cells to change, all or none. The parents' columns must stay as they are."""
-        height, width = len(block), max(map(len, block))
-        if top + height > self.rowCount() or left + width > self.columnCount():
-            self._state.refused.emit(
-                f"{height} × {width} cells do not fit: from this cell on, the table has "
-                f"{self.rowCount() - top} × {self.columnCount() - left}. Start at another cell."
-            )
+        if cause := misfit(self, top, left, block):
+            self._state.refused.emit(f"{cause} Start at another cell.")
             return
         cells: dict[tuple[int, int], float] = {}
         for row, texts in enumerate(block, top):
@@ -116,11 +112,7 @@ class ConditionalEditor(Spreadsheet):
         described(
             self, "Conditional table", "Click a probability and type, or paste. Each row keeps a sum of 1"
         )
-        self.setWordWrap(False)
-        self.setCornerButtonEnabled(False)
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
-            header.setSectionsClickable(False)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setHorizontalScrollMode(Spreadsheet.ScrollMode.ScrollPerPixel)
@@ -134,7 +126,7 @@ class ConditionalEditor(Spreadsheet):
 
     def _measure(self) -> None:
         """Where the columns do not fit, the parents' states become row headings, which never scroll away."""
-        row, header, given = round(26 * theme.scale()), self.horizontalHeader(), self.entries.given
+        header, given = self.horizontalHeader(), self.entries.given
         measure, pad = self.fontMetrics().horizontalAdvance, round(14 * theme.scale())
         texts = [
             str(self.entries.headerData(c, header.orientation())) for c in range(len(self.entries.headings))
@@ -154,8 +146,5 @@ class ConditionalEditor(Spreadsheet):
         for column, width in enumerate(widths):
             self.setColumnHidden(column, column < folded)
             header.resizeSection(column, width + max(spare, 0) // (len(widths) - folded))
-        header.setFixedHeight(row)
-        self.verticalHeader().setDefaultSectionSize(row)
-        scroller = self.horizontalScrollBar().sizeHint().height() * (spare < 0)
-        rows = 1 + min(self.entries.rowCount(), _MOST_ROWS_IN_VIEW)
-        self.setFixedHeight(rows * row + 2 * self.frameWidth() + scroller)
+        self.set_row_height(round(26 * theme.scale()))
+        self.fit_height(_MOST_ROWS_IN_VIEW, scrolls_sideways=spare < 0)

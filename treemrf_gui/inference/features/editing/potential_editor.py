@@ -12,7 +12,7 @@ from treemrf_gui.inference.wording import state_text
 from treemrf_gui.look import theme
 from treemrf_gui.look.typography import shorten
 from treemrf_gui.widgets.describe import described
-from treemrf_gui.widgets.spreadsheet import Index, Spreadsheet
+from treemrf_gui.widgets.spreadsheet import Index, Spreadsheet, misfit
 
 Role = Qt.ItemDataRole
 
@@ -86,13 +86,8 @@ class Entries(QAbstractTableModel):
 
     def enter(self, top: int, left: int, block: list[list[str]]) -> None:
         """Ask for a block of cells to change, all or none. It shows once the change has been made."""
-        height, width = len(block), max(map(len, block))
-        if top + height > self.rowCount() or left + width > self.columnCount():
-            self._state.refused.emit(
-                f"{height} × {width} cells do not fit: from this cell on, the table has "
-                f"{self.rowCount() - top} × {self.columnCount() - left}. "
-                "Start at another cell, or add a state first."
-            )
+        if cause := misfit(self, top, left, block):
+            self._state.refused.emit(f"{cause} Start at another cell, or add a state first.")
             return
         states: dict[int, str] = {}
         weights: dict[tuple[int, ...], float] = {}
@@ -120,25 +115,17 @@ class PotentialEditor(Spreadsheet):
         described(
             self, "Table of the selection", "Click a cell and type, or paste. Weights need not sum to 1"
         )
-        self.setCornerButtonEnabled(False)
-        self.setWordWrap(False)
-        for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
-            header.setSectionsClickable(False)
         self.entered.connect(self.entries.enter)
         for signal in (self.entries.modelReset, theme.changed):
             signal.connect(self._measure)
 
     def _measure(self) -> None:
         stretched = self.entries.columnCount() <= _MOST_STRETCHED
-        row, header = round(26 * theme.scale()), self.horizontalHeader()
+        header = self.horizontalHeader()
         header.setSectionResizeMode(
             QHeaderView.ResizeMode.Stretch if stretched else QHeaderView.ResizeMode.Fixed
         )
         header.setDefaultSectionSize(round(72 * theme.scale()))
-        header.setFixedHeight(row)
-        self.verticalHeader().setDefaultSectionSize(row)
         self.verticalHeader().setVisible(self.entries.is_edge)
-        scroller = 0 if stretched else self.horizontalScrollBar().sizeHint().height()
-        rows = 1 + min(self.entries.rowCount(), _MOST_ROWS_IN_VIEW)
-        self.setFixedHeight(rows * row + 2 * self.frameWidth() + scroller)
+        self.set_row_height(round(26 * theme.scale()))
+        self.fit_height(_MOST_ROWS_IN_VIEW, scrolls_sideways=not stretched)

@@ -1,8 +1,8 @@
 """The Messages page: the message on show in numbers or, in a race, what each method costs."""
 
+from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QVBoxLayout
 
 from treemrf.inference import Formula, Operand, Weight
@@ -10,7 +10,7 @@ from treemrf.inference.explaining.messages import MessageTrace
 from treemrf_gui.inference.features.messages.arrows import phase_colour
 from treemrf_gui.inference.features.messages.bar import RACE, MessageBar
 from treemrf_gui.inference.features.messages.wording import message_name
-from treemrf_gui.inference.features.weights.entries import FIGURES, entries_html
+from treemrf_gui.inference.features.weights.entries import FIGURES, entries_html, terms_html
 from treemrf_gui.inference.linked_text import LinkedText, LivePage, grid, paragraph
 from treemrf_gui.inference.tab import InferenceTab
 from treemrf_gui.inference.wording import node_html, number_text, probability_text, state_html
@@ -18,7 +18,6 @@ from treemrf_gui.look.rich_text import muted
 from treemrf_gui.look.theme import Space
 from treemrf_gui.widgets.boxes import FLUSH, filled
 
-_MOST_TERMS = 4
 _INDEX = "<i>x</i>"
 _KEY = "ψ is the edge's table, φ the vertex's own, and λ its label: 1 if it has none."
 _ROOTED = (
@@ -124,14 +123,11 @@ class MessagesPage(LivePage):
 
     def _arithmetic(self, trace: MessageTrace, formula: Formula, summed: int) -> str:
         general = " · ".join(self._link(each, _name(trace, each, summed)) for each in formula.terms[0])
-        shown = formula.largest_terms(_MOST_TERMS if len(formula.terms) <= _MOST_TERMS else _MOST_TERMS - 1)
-        terms = [
-            " · ".join(self._link(each, number_text(each.log, FIGURES)) for each in formula.terms[term])
-            for term in shown
-        ]
-        if len(rest := np.delete(np.arange(len(formula.terms)), shown)):
-            total = number_text(formula.log_sum(False, rest), FIGURES)
-            terms.append(f"{total} {muted(f'({len(rest):,} more terms, none larger)')}")
+
+        def product(term: Sequence[Operand]) -> str:
+            return " · ".join(self._link(each, number_text(each.log, FIGURES)) for each in term)
+
+        terms = terms_html(formula, product, scaled=False)
         sign = f"Σ<sub>{_INDEX}</sub> " * (summed >= 0)
         lines = f"= {'<br>+ '.join(terms)}<br>= <b>{number_text(formula.result.log, FIGURES)}</b>"
         return (

@@ -1,4 +1,4 @@
-"""The entries of one weight as a grid, with a column for each state of its last axis."""
+"""The entries of one weight as a grid, with a column for each state of its last axis, and an entry's sum."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from treemrf.core.arrays import Floats
+from treemrf.inference.explaining.formula import Formula, Operand
 from treemrf.model.network import Model
 from treemrf_gui.inference.linked_text import grid, paragraph
 from treemrf_gui.inference.wording import node_html, number_text, state_html
@@ -13,10 +14,21 @@ from treemrf_gui.look.rich_text import muted
 from treemrf_gui.look.theme import Space
 
 FIGURES = 4
+_MOST_TERMS = 4
 _MOST_ROWS = _MOST_COLUMNS = 6
 _STATES_IN_A_LINE = 2
 
 Entry = tuple[int, ...]
+
+
+def terms_html(formula: Formula, product: Callable[[Sequence[Operand]], str], *, scaled: bool) -> list[str]:
+    """Return the largest terms of a sum as ``product`` writes them, and then the rest as one number."""
+    shown = formula.largest_terms(_MOST_TERMS if len(formula.terms) <= _MOST_TERMS else _MOST_TERMS - 1)
+    terms = [product(formula.terms[term]) for term in shown]
+    if len(rest := np.delete(np.arange(len(formula.terms)), shown)):
+        total = number_text(formula.log_sum(scaled, rest), FIGURES)
+        terms.append(f"{total} {muted(f'({len(rest):,} more terms, none larger)')}")
+    return terms
 
 
 def entries_html(

@@ -10,7 +10,7 @@ import numpy as np
 from treemrf import Stream
 from treemrf.inference import Explanation, Formula, Operand
 from treemrf.inference.explaining.formula import Terms
-from treemrf_gui.inference.features.weights.entries import FIGURES, entries_html
+from treemrf_gui.inference.features.weights.entries import FIGURES, entries_html, terms_html
 from treemrf_gui.inference.features.weights.meanings import NAMES, meaning
 from treemrf_gui.inference.linked_text import LinkedText, grid, paragraph
 from treemrf_gui.inference.state.store import InferenceState
@@ -18,7 +18,6 @@ from treemrf_gui.inference.wording import node_html, number_text, state_html
 from treemrf_gui.look.rich_text import muted
 from treemrf_gui.look.theme import Space
 
-_MOST_TERMS = 4
 _INDEX = "<i>x</i>"
 _COMMA = ",\N{WORD JOINER}"  # No line may break inside a subscript.
 _CHIPS = {"prior": "P₀", "marginal": "P"}
@@ -142,11 +141,7 @@ class WorkedWeight:
         general = f"Σ<sub>{', '.join(summed.values())}</sub> " * bool(summed) + general
         general += self._division(formula, self._name)
 
-        shown = formula.largest_terms(_MOST_TERMS if len(formula.terms) <= _MOST_TERMS else _MOST_TERMS - 1)
-        terms = [self._product(formula.terms[term], self._number) for term in shown]
-        if len(rest := np.delete(np.arange(len(formula.terms)), shown)):
-            total = number_text(formula.log_sum(self._scaled, rest), FIGURES)
-            terms.append(f"{total} {muted(f'({len(rest):,} more terms, none larger)')}")
+        terms = terms_html(formula, lambda term: self._product(term, self._number), scaled=self._scaled)
         terms[-1] += self._division(formula, self._number)
         lines = [f"= {terms[0]}", *(f"+ {term}" for term in terms[1:])]
         if self._scaled and abs(formula.log_rescaling) > 1e-9:
