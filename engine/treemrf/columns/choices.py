@@ -70,13 +70,15 @@ def _several(given: object) -> Iterable[object]:
 class FoundRows:
     """The lines of the header, and the filled lines that are no records either, with the notes on both.
 
-    ``shifted`` says that the header is one cell short, as it stands above row names.
+    ``shifted`` says that the header is one cell short, as it stands above row names. ``empty`` are the
+    lines that are records although they hold nothing.
     """
 
     headers: tuple[int, ...] = ()
     skipped: tuple[int, ...] = ()
     shifted: bool = False
     notes: tuple[str, ...] = ()
+    empty: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ CROSSTAB = (
 def cut_records(grid: Grid, found: FoundRows) -> RawTable:
     """Return the other filled rows as named columns. A cell that is merged downwards fills its rows."""
     is_header = np.isin(grid.lines, found.headers)
-    rows = np.flatnonzero((grid.filled() > 0) & ~is_header & ~np.isin(grid.lines, found.skipped))
-    if not len(rows):
+    is_record = (grid.filled() > 0) & ~is_header & ~np.isin(grid.lines, found.skipped)
+    rows = np.flatnonzero(is_record | np.isin(grid.lines, found.empty))
+    if not is_record.any():
         raise InputError(f"{grid.name} holds no records but those that were skipped.")
     headers = [[""] * found.shifted + grid.row(row) for row in np.flatnonzero(is_header).tolist()]
     raw = _named(grid, rows, headers, found.notes)

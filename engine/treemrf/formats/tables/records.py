@@ -38,8 +38,9 @@ def find_rows(grid: Grid, header: bool | None = None, *, keep_rows: bool = False
     found.refuse_ragged_rows(may_be_short=keep_rows)
     skipped = found.filled > 0
     skipped[found.rows] = skipped[found.headers] = False
-    lines = tuple(grid.lines[found.headers].tolist()), tuple(grid.lines[skipped].tolist())
-    return FoundRows(*lines, bool(found.shifted), tuple(found.notes))
+    chosen = found.headers, skipped, found.empty_records(keep_rows=keep_rows)
+    headers, others, empty = (tuple(grid.lines[rows].tolist()) for rows in chosen)
+    return FoundRows(headers, others, bool(found.shifted), tuple(found.notes), empty)
 
 
 class _Records(Head):
@@ -108,6 +109,30 @@ class _Records(Head):
         too_short = widths < (0 if may_be_short else used if len(regular) else expected)
         for row in self.rows[too_long | too_short][:1].tolist():
             raise self._ragged(row, expected, what)
+
+    def empty_records(self, *, keep_rows: bool) -> Ints:
+        """Return the rows of empty cells to keep. Among tick boxes, they are people who ticked none."""
+        empty = np.flatnonzero((self.filled == 0) & (self.widths == self.width))
+        empty = empty[empty > (self.headers or self.rows)[0]]
+        between = empty[empty < self.rows[-1]]
+        if len(empty) and self._holds_only_ticks():
+            kept = between if self.filled[self.rows[-1] + 1 :].any() else empty
+            self._note_empty(len(kept), "Kept {} as nothing ticked.")
+            return kept
+        if keep_rows:
+            return between
+        heights = (
+            self.grid.lines[between + 1] - self.grid.lines[between]
+        )  # A sheet's long gaps are closed up.
+        self._note_empty(int(heights.sum()), "Skipped {} among the records.")
+        return empty[:0]
+
+    def _note_empty(self, count: int, sentence: str) -> None:
+        self.notes += [sentence.format(counted(count, "empty row"))] * bool(count)
+
+    def _holds_only_ticks(self) -> bool:
+        used = (np.unique(column.codes[self.rows]) for column in self.grid.columns)
+        return self.full > 1 and all(np.count_nonzero(codes) <= 1 for codes in used)
 
     def _is_sentence(self, row: int) -> bool:
         first, code = self.grid.row(row)[0], self.grid.columns[0].codes[row]

@@ -1,5 +1,7 @@
 """A row is data unless it plainly is not, and each guess can be overruled."""
 
+import random
+
 import pytest
 
 from treemrf import InputError
@@ -47,3 +49,19 @@ def test_the_encoding_and_the_separator_are_said_or_set(read):
 def test_a_wrong_encoding_or_separator_is_refused(read, wrong):
     with pytest.raises(InputError, match=next(iter(wrong))):
         read("a,b\nè,1\nà,2\n".encode("cp1252"), **wrong)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_those_who_ticked_nothing_are_records(read, cells, seed):
+    rng = random.Random(seed)
+    ticks = [[rng.random() < 0.4 for _ in range(2 + seed % 3)] for _ in range(40)]
+    rows = [["Bus", "Car", "Tram", "Bike"][: len(ticks[0])], *(["x" * tick for tick in row] for row in ticks)]
+    table = read("".join(",".join(row) + "\n" for row in rows))
+    found = [[state == "x" for state in row] for row in zip(*cells(table).values(), strict=True)]
+    assert (table.names, found) == (rows[0], ticks), table.notes
+
+
+def test_other_empty_rows_are_counted_and_can_be_kept(read):
+    text = f"p,q,r,s\n{BODY},,,\n,,,\n\n{BODY},,,\n"
+    assert read(text).notes == ["Skipped 2 empty rows among the records."]
+    assert [len(read(text, keep_rows=keep)) for keep in (False, True)] == [48, 50]

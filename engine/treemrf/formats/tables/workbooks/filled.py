@@ -15,10 +15,11 @@ from treemrf.core.limits import MAX_COLUMNS, MAX_ROWS, check_limit, check_memory
 from treemrf.formats.tables.grid import Grid, GridBuilder
 
 _BYTES_PER_CELL = 8
+_LONGEST_GAP = 50  # rows; a shorter one may be people who ticked nothing
 
 
 class FilledCells:
-    """Takes rows from the top down. Rows and columns count from 0, and each empty run shrinks to one.
+    """Takes rows from the top down. Rows and columns count from 0, and long empty runs shrink.
 
     ``merged`` is for the column, first row and last row of each cell that is merged downwards.
     """
@@ -37,7 +38,7 @@ class FilledCells:
         check_limit(row + times, MAX_ROWS, "rows")
         if self._starts and row > self._end:
             self._starts.append(self._end)
-            self._heights.append(1)
+            self._heights.append(min(row - self._end, _LONGEST_GAP))
         for column, text in filled:
             self._runs[column].append(len(self._starts))
             self._texts[column].append(text)

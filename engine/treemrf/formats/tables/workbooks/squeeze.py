@@ -22,6 +22,7 @@ _COLUMN = re.compile(rb""" r=["']([A-Za-z]{1,9})\d""")
 _ROW = re.compile(rb""" r=["'][A-Za-z]{0,9}+(\d{1,12})""")
 _PLACES = re.compile(rb""" r(?:ef)?=["'][A-Za-z\d:]++""")
 _PLACE = re.compile(rb"([A-Za-z]{0,9}+)(\d{1,12})")
+_SHEET_PATH = re.compile(r"worksheets.[^/]+\.(?:xml|bin)$", re.IGNORECASE)
 _LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _BYTES_PER_CELL = 32
 _SMALL_BOX = 2**20  # cells
@@ -35,16 +36,21 @@ Squeezed = tuple[bytes, list[int]] | None
 def squeezed(data: bytes, sheet: str) -> tuple[bytes, Ints | None]:
     """Return the workbook and, if the sheet was mostly empty, the number that each of its rows had."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if (member := _member(archive, sheet)) is None:
+        if (member := _member(archive, sheet)) is None:  # The library may yet find it, and any might be it.
+            if any(_squeezed(archive, name) for name in archive.namelist() if _SHEET_PATH.search(name)):
+                raise LookupError("a sheet is not where the workbook says")
             return data, None
-        squeeze = _squeezed_xlsb if member.endswith(".bin") else _squeezed_xlsx
-        if (found := squeeze(archive.read(member))) is None:
+        if (found := _squeezed(archive, member)) is None:
             return data, None
         with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
             copy.writestr(member, found[0])
             for name in set(archive.namelist()) - {member}:
                 copy.writestr(name, archive.read(name))
     return content.getvalue(), np.array(found[1])
+
+
+def _squeezed(archive: zipfile.ZipFile, member: str) -> Squeezed:
+    return (_squeezed_xlsb if member.endswith(".bin") else _squeezed_xlsx)(archive.read(member))
 
 
 def _kept(rows: Iterable[int], columns: Iterable[int], cells: int) -> tuple[list[int], list[int]] | None:

@@ -109,12 +109,19 @@ def test_merged_cells_fill_their_rows_and_a_stray_cell_costs_little(make):
     grid = read_worksheet("crops", file.data, "S", "crops")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(grid.columns), grid.lines[-1]) == (4, 60_001) and len(grid.lines) < 15 and peak < 30e6
+    assert (len(grid.columns), grid.lines[-1]) == (4, 60_001) and len(grid.lines) < 70 and peak < 30e6
 
 
 def test_an_xlsb_sheet_is_closed_up_before_the_library_sees_it():
     small, _ = squeezed(crops_xlsb(), "S")
     assert sheet_of(small).end == (11, 4)
+
+
+def test_a_sparse_sheet_that_cannot_be_found_is_refused_and_not_spelled_out():
+    with zipfile.ZipFile(io.BytesIO(crops_xlsb())) as archive:
+        moved = zipped({name.replace("sheet1", "Sheet1"): archive.read(name) for name in archive.namelist()})
+    with pytest.raises(InputError, match="not where the workbook says"):
+        TableFile("a", moved).raw()
 
 
 def sheet_of(data):
