@@ -113,3 +113,13 @@ def test_the_command_can_undo_what_the_reader_decided(run, tmp_path):
     undone = f"learn {tmp_path / 'n.csv'} --column a=answers:-9 --column a=name:c"
     assert pairs(run(undone)) == [{"b", "c"}]
     assert "weights that are not used" in run(f"{undone} --weights none").err
+
+
+@pytest.mark.parametrize("options", ["", "--chow-liu"])
+def test_survey_weights_count_in_learning_and_in_the_test_loss(run, options):
+    # Half the rows agree, but they carry a tenth of the weight.
+    rows = [f"{a},{b},{0.2 if a == b else 1.8}\n" for a in "xy" for b in "xy"] * 250
+    Path("survey.csv").write_text("a,b,pweight\n" + "".join(rows))
+    entropy = math.log(2) - 0.1 * math.log(0.1) - 0.9 * math.log(0.9)
+    outcome = run("learn survey.csv --test survey.csv --summary", options)
+    assert outcome.numbers("test_loss") == pytest.approx([entropy], abs=0.03)

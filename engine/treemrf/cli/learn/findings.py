@@ -4,10 +4,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from treemrf.cli.console import Console
-from treemrf.cli.learn.tables import open_rows
+from treemrf.cli.learn.tables import noted_loss, open_rows
 from treemrf.cli.output import Output, check_destination, one_row, saving
 from treemrf.columns.choices import TableOptions
 from treemrf.columns.table import Table
@@ -44,8 +42,7 @@ def run(options: Namespace, console: Console) -> None:
     # Unless groups are asked for, the model that is tested and saved is the forest of the links.
     kept = findings if options.groups else Findings(table, 1, **rules)
     if (test := sample.test) is not None:
-        loss = -np.average(kept.log_prob(test), weights=test.weights)
-        console.note([f"The mean log-loss on {counted(len(test), 'test row')} is {loss:.6g}."])
+        noted_loss(kept.log_prob(test), test, console)
     if options.report:
         with saving():
             write_report(findings, options.report, fixed)

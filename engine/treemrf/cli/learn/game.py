@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import fields, replace
 
 from treemrf.cli.console import Console
-from treemrf.cli.learn.tables import open_rows
+from treemrf.cli.learn.tables import noted_loss, open_rows
 from treemrf.cli.output import Output, check_destination, one_row, saving
 from treemrf.columns.table import Table
 from treemrf.core.errors import InputError
@@ -38,6 +38,8 @@ def run(options: Namespace, console: Console) -> None:
         settings = replace(settings, window=window)
         console.note([f"This example counts the latest {window:,} rows; --window 0 counts all."])
 
+    if not options.chow_liu:  # The game is played on whole rows, so its figures are about those.
+        table, test = table.unit_rows(), None if test is None else test.unit_rows()
     structure, model = _final_forest(table, settings, options.chow_liu)
     figures = _describe(model, table, test, console)
     results: Columns = edge_columns(table.names, structure)
@@ -94,7 +96,8 @@ def _describe(model: TreeMRF, table: Table, test: Table | None, console: Console
     edges, rows = counted(len(model.edges), "edge"), counted(len(table), "row")
     console.note([f"Learned {edges} from {rows} of {counted(model.n, 'column')}."])
     if test is not None:
-        loss = -float(model.log_prob(test.codes).mean())
-        figures |= {"test_rows": len(test), "test_loss": loss}
-        console.note([f"The mean log-loss on {counted(len(test), 'test row')} is {loss:.6g}."])
+        figures |= {
+            "test_rows": len(test),
+            "test_loss": noted_loss(model.log_prob(test.codes), test, console),
+        }
     return figures

@@ -6,10 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
+import numpy as np
+
 from treemrf.cli.arguments.learn import COLUMN_FORMS
 from treemrf.cli.console import Console
 from treemrf.columns.choices import ColumnChoice, TableOptions, Use
+from treemrf.columns.table import Table
+from treemrf.core.arrays import Floats
 from treemrf.core.errors import InputError
+from treemrf.core.wording import counted
 from treemrf.examples import find_among
 from treemrf.examples.tables import TABLE_EXAMPLES, Sample
 from treemrf.formats import read_factors, sample_table
@@ -47,6 +52,13 @@ def open_rows(options: Namespace, console: Console) -> Sample:
         test = file.table(replace(choices, sheet=_sheet(file, options.test_sheet)), like=table)
         console.note(f"{file.name}: {note}" for note in test.notes)
     return Sample(table, test=sample.test if test is None else test, window=sample.window)
+
+
+def noted_loss(log_probs: Floats, test: Table, console: Console) -> float:
+    """Note and return the mean log-loss of the test rows, each by its weight."""
+    loss = -float(np.average(log_probs, weights=test.weights))
+    console.note([f"The mean log-loss on {counted(len(test), 'test row')} is {loss:.6g}."])
+    return loss
 
 
 def _whole(options: Namespace, choices: TableOptions) -> Sample:
