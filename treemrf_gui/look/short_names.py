@@ -1,14 +1,20 @@
 """Labels for columns whose names are whole survey questions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from textwrap import shorten
 
 from treemrf.core.wording import grid_items
 
 _SHORT = 20
 _CROWD, _SHORT_IN_A_CROWD = 24, 26
+_FILLER = re.compile(
+    r"an?|the|of|any|these|this|following|is|are|do|does|did|have|has|will|would|your?"
+    r"|what(?:'s)?|which|how|much|many|kind|type|typically|ever|please",
+    re.IGNORECASE,
+)
 
 
 def short_names(names: Sequence[str], *, clipped: bool = True) -> list[str]:
@@ -40,15 +46,24 @@ def _items(names: Sequence[str]) -> tuple[list[str], list[str]]:
     words = Counter(word for question in dict(parts.values()) for word in set(question.split()))
     labels, tags = [], []
     for question, item in map(parts.__getitem__, names):
-        word = min(question.split() or [""], key=words.__getitem__).strip("?.,:")
+        word = min(question.split() or [""], key=lambda word: (_is_filler(word), words[word])).strip("?.,:")
         labels.append(item)
         tags.append(f" ({word})" if question and uses[item] > 1 else "")
     return labels, tags
 
 
 def _clipped(label: str, most: int) -> str:
+    """A question starts with words that say nothing, or ends with the item that it asks about."""
+    if len(label) > most and "?" in label:
+        question, _, item = label.rpartition(" - ")
+        rest = item if "?" in question else " ".join(dropwhile(_is_filler, label.lstrip("…").split()))
+        label = label if label.startswith(rest) else f"…{rest}"
     short = shorten(label, max(most, _SHORT // 2), placeholder="…")
     return short if 2 * len(short) > most else label
+
+
+def _is_filler(word: str) -> bool:
+    return _FILLER.fullmatch(word.strip("?.,:")) is not None
 
 
 def _endings(labels: list[str]) -> list[str]:

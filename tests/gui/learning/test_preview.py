@@ -187,7 +187,7 @@ def test_each_sheet_and_header_keeps_its_own_choices(preview):
         (["Yoda (Do you like this one?)", "Leia (Do you like this one?)"], ["Yoda", "Leia"]),
         (
             ["Tea (How often do you drink it?)", "Gin (How often do you drink it?)", "Tea"],
-            ["Tea (How)", "Gin", None],
+            ["Tea (often)", "Gin", None],
         ),
         (
             [f"{drink} (Do you {verb} this one?)" for verb in ("like", "buy") for drink in ("Tea", "Gin")],
@@ -198,6 +198,11 @@ def test_each_sheet_and_header_keeps_its_own_choices(preview):
 )
 def test_long_questions_are_labelled_by_what_tells_them_apart(names, labels):
     assert short_names(names) == [label or name for label, name in zip(labels, names, strict=True)]
+
+
+def test_in_a_crowd_a_question_keeps_the_words_that_say_something():
+    names = ["What is typically the main dish at your table?", "Will you watch any of these? - Boat Parade"]
+    assert short_names([*names, *map(str, range(30))])[:2] == ["…main dish at your table?", "…Boat Parade"]
 
 
 def test_a_column_is_renamed_and_cut_where_the_user_types(preview):
