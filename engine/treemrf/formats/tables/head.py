@@ -1,7 +1,5 @@
 """Where the records of a grid begin: below comments, titles and headers."""
 
-from collections.abc import Callable, Iterator
-
 import numpy as np
 
 from treemrf.core.arrays import Bools, Ints
@@ -14,14 +12,12 @@ EDGE_ROWS = 60  # how far titles and footers reach into a file
 
 
 class Head:
-    """Takes the rows above the records off ``rows``, which are those of the grid that may still be records.
+    """Takes the rows above the records off ``rows``: those of the grid that may still be records."""
 
-    A reader that knows its own rows when it sees them passes ``is_record``. Then a row of another shape than
-    the rest, or one above a blank row, is a title unless it is known.
-    """
+    _CALLED = "table"
 
-    def __init__(self, grid: Grid, is_record: Callable[[list[str]], bool] | None = None) -> None:
-        self.grid, self.filled, self._is_record = grid, grid.filled(), is_record
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.filled = grid, grid.filled()
         self.rows: Ints = np.flatnonzero(self.filled)
         self.widths = np.ones(len(grid.lines), np.int16) if grid.widths is None else grid.widths
         self.headers: list[int] = []
@@ -49,21 +45,10 @@ class Head:
                 count = gap
         self.skip_to(top[count])
 
-    def header_places(self) -> Iterator[tuple[int, int]]:
-        """Yield each row in which to look for known headings, after its place among ``rows``.
-
-        Remarks may fill two or three cells, but a run of full rows that are wider is the records themselves.
-        """
-        wide = 0
-        for place, row in enumerate(self.rows[:EDGE_ROWS].tolist()):
-            if wide < HEADER_ROWS:
-                yield place, row
-            wide += bool(self.filled[row] == self.width > 3)
-
     def skip_to(self, row: int) -> None:
         """Take the rows above this one for titles."""
         count = np.searchsorted(self.rows, row)
-        self._skip(self.rows[:count], f"above the {'list' if self._is_record else 'table'}")
+        self._skip(self.rows[:count], f"above the {self._CALLED}")
         self.rows = self.rows[count:]
 
     def take_header(self, header: bool | None) -> None:
@@ -126,25 +111,21 @@ class Head:
         return bool(few or self.widths[row] != self.width)
 
     def _are_remarks(self, above: list[int], below: list[int]) -> bool:
-        if self._is_record:
-            alone = len(below) > len(above) and below[-1] - below[0] == len(below) - 1
-            return alone and not any(self._is_record(self._cells(row)) for row in above)
         return bool(self._is_clear_header(below[0]) and self.filled[below[0]] >= self.filled[above].max())
 
     def _is_title(self, row: int, below: int) -> bool:
+        """A sparse row is a title, unless the table could start with it and no header follows."""
         if not self._is_sparse(row):
             return False
-        if self._is_record:
-            short = self.filled[row] > 1 and self.widths[row] < self.width  # its last cell may be optional
-            return not self._is_record(self._cells(row)) and (not short or self.body.heads_numbers(row, 0))
-        if self.filled[row] == 1 and self.widths[row] != self.width:
-            return True
-        if self.widths[row] != self.width and 2 * self.filled[row] > self.full:  # a ragged header, perhaps
-            return below > row + 1 or self._is_sparse(below) or self._is_header(below)
-        if self.filled[row] > 1 and below == row + 1 and self._needs_spans(below):
-            return bool(self.widths[row] != self.width)
-        votes, corner = self.body.votes(row), not self.grid.row(row)[0] and self.full == 2
-        return self._is_header(below) if corner or votes.record else True
+        touches, like_a_record = self.filled[row] > 1 and below == row + 1, self.body.votes(row).record > 0
+        if self.widths[row] != self.width:  # a ragged header or a faulty record, perhaps
+            could_start = touches and not self._is_sparse(below)
+            could_start &= like_a_record or 2 * self.filled[row] > self.full
+        elif touches and self._needs_spans(below):
+            return False
+        else:  # The header of two columns may leave the first unnamed.
+            could_start = like_a_record or (self.full == 2 and not self.grid.row(row)[0])
+        return not could_start or self._is_header(below)
 
     def _needs_spans(self, row: int) -> bool:
         """Return whether a header repeats names, so that a row above it may tell them apart."""

@@ -47,24 +47,16 @@ class _Records(Head):
     """Goes on from the head to what lies among and below the records."""
 
     def skip_footers(self) -> None:
-        tail = self.rows[-EDGE_ROWS:].tolist()
-        count, filled = 0, self.filled.copy()
-        for _, first, last in self.grid.merged:
-            filled[first + 1 : last + 1] += 1
-        filled = filled[self.rows]
-        # Few cells mark no remark where many records have as few.
-        end = np.flatnonzero(filled > 1)[-1:].sum()
-        usual = 10 * np.count_nonzero(filled[:end] == 1) > end or 2 * np.count_nonzero(filled == 1) > len(
-            filled
-        )
+        """Skip from a total on, or from a marked remark: a sparse row with no cell like an answer."""
+        tail, count, often_lone = self.rows[-EDGE_ROWS:].tolist(), 0, self._has_many_lone_cells()
         for start in range(len(tail) - 1, 0, -1):
-            row, after_gap = tail[start], tail[start] > tail[start - 1] + 1
-            remark = self._is_sparse(row) and not self.body.votes(row).record
-            signs = after_gap + (remark and self._is_sentence(row))
-            if self._is_total(row) or (remark and signs > (usual and self.widths[row] == self.width)):
+            row = tail[start]
+            if self._is_total(row):
                 count = len(tail) - start
-            elif not remark:
+            elif not self._is_sparse(row) or self.body.votes(row).record:
                 break
+            elif self._is_marked(row, row > tail[start - 1] + 1, often_lone):
+                count = len(tail) - start
         if count:
             self._skip(self.rows[-count:], "below the table")
             self.rows = self.rows[:-count]
@@ -112,9 +104,9 @@ class _Records(Head):
 
     def empty_records(self, *, keep_rows: bool) -> Ints:
         """Return the rows of empty cells to keep. Among tick boxes, they are people who ticked none."""
-        empty = np.flatnonzero((self.filled == 0) & (self.widths == self.width))
+        empty: Ints = np.flatnonzero((self.filled == 0) & (self.widths == self.width))
         empty = empty[empty > (self.headers or self.rows)[0]]
-        between = empty[empty < self.rows[-1]]
+        between: Ints = empty[empty < self.rows[-1]]
         if len(empty) and self._holds_only_ticks():
             kept = between if self.filled[self.rows[-1] + 1 :].any() else empty
             self._note_empty(len(kept), "Kept {} as nothing ticked.")
@@ -134,12 +126,23 @@ class _Records(Head):
         used = (np.unique(column.codes[self.rows]) for column in self.grid.columns)
         return self.full > 1 and all(np.count_nonzero(codes) <= 1 for codes in used)
 
-    def _is_sentence(self, row: int) -> bool:
-        first, code = self.grid.row(row)[0], self.grid.columns[0].codes[row]
+    def _has_many_lone_cells(self) -> bool:
+        """Return whether it is common for a record to fill only one cell."""
+        filled = self.filled.copy()
+        for _, first, last in self.grid.merged:
+            filled[first + 1 : last + 1] += 1
+        lone = filled[self.rows] == 1
+        end = np.flatnonzero(~lone)[-1:].sum()
+        return bool(10 * lone[:end].sum() > end or 2 * lone.sum() > len(lone))
+
+    def _is_marked(self, row: int, after_gap: bool, often_lone: bool) -> bool:
+        """A gap or prose marks a remark. Where records are as sparse, it takes both, and a misfit too."""
+        first, codes = self.grid.row(row)[0], self.grid.columns[0].codes
         if self.widths[row] != self.width:
-            return bool(self.filled[row] == 1 or ":" in first)
+            return bool(after_gap or self.filled[row] == 1 or ":" in first)
         prose = ":" in first or first.count(" ") > 3 or first.startswith(("*", "©", "("))
-        return prose and np.count_nonzero(self.grid.columns[0].codes == code) == 1
+        marks = after_gap, prose and np.count_nonzero(codes == codes[row]) == 1
+        return all(marks) and self._is_header(row) if often_lone else any(marks)
 
     def _is_total(self, row: int) -> bool:
         cells = self.grid.row(row)

@@ -65,3 +65,9 @@ def test_other_empty_rows_are_counted_and_can_be_kept(read):
     text = f"p,q,r,s\n{BODY},,,\n,,,\n\n{BODY},,,\n"
     assert read(text).notes == ["Skipped 2 empty rows among the records."]
     assert [len(read(text, keep_rows=keep)) for keep in (False, True)] == [48, 50]
+
+
+@pytest.mark.parametrize("footer", ["\nSource: our own figures,", ",\n* one tick each,"])
+def test_a_remark_below_sparse_records_is_no_answer(read, cells, footer):
+    ticks = "Bus,Car\n" + "x,\n,x\nx,x\n" * 12
+    assert cells(read(f"{ticks}{footer}\n")) == cells(read(ticks))

@@ -1,16 +1,14 @@
 """Where the edges of an edge list start, and which columns hold their ends and lengths."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from string import digits
 
 from treemrf.columns.values import heading_words, is_number
 from treemrf.core.wording import examples, quoted
 from treemrf.formats.graphs.edge_lists.edge_rows import edge_rows
+from treemrf.formats.graphs.edge_lists.list_head import ListHead
 from treemrf.formats.kinds import WrongKind
 from treemrf.formats.tables.grid import GridBuilder
-from treemrf.formats.tables.head import Head
 from treemrf.formats.text.rows import SPACE, Batch
 from treemrf.formats.text.source import Source
 from treemrf.formats.vocabulary import FIRST_END_HEADINGS, PARENT_HEADINGS, SECOND_END_HEADINGS
@@ -53,7 +51,7 @@ def find_columns(source: Source) -> EdgeColumns:
         raise source.error(
             "it holds no edges: no line has two names with a space, comma or tab between them."
         )
-    head: Head = Head(grid, lambda cells: _is_listed(cells, rows, head.width))
+    head = ListHead(grid, rows)
     width = head.width
     for index, row in head.header_places():
         fits = separator != SPACE or len(sample[row]) in (width, width - 1) or row == head.rows[-1]
@@ -146,26 +144,8 @@ def _has_relation_between(rows: list[list[str]], start: int) -> bool:
     return not any(map(str.isalnum, "".join(middle))) or bool(first & last and not any(map(is_number, last)))
 
 
-def _is_listed(cells: list[str], rows: list[list[str]], width: int) -> bool:
-    """Return whether cells of an odd shape are an edge or a lone vertex, not words about the list."""
-    names = {cell for row in rows if len(row) > 1 and row != cells for cell in row[:2]}
-    words = re.split(r"[\s,;|]+", cells[0])
-    if len(cells) > 1:
-        weighted = len(cells) == 3 and is_number(cells[2])
-        linked = len(cells) <= max(width, 3) and not names.isdisjoint(cells[:2])
-        return weighted or linked or (len(cells) == width and (cells[0].islower() or is_number(cells[-1])))
-    if len(words) > 1:  # an edge with another separator, which is refused later
-        return cells[0] in names or (len(words) == width and not names.isdisjoint(words))
-    if all(is_number(cell) for row in rows[len(rows) // 2 :] for cell in row[:2]):
-        is_count = cells == rows[0] and cells[0] in (str(len(rows)), str(len(rows) - 1))
-        return is_number(cells[0]) and not is_count
-    stem = cells[0].rstrip(digits)
-    like_the_names = len(cells[0]) == 1 or any(name.rstrip(digits) == stem for name in names)
-    return bool(stem) and (like_the_names or sum(len(row) == 1 and SPACE not in row[0] for row in rows) > 1)
-
-
 def _columns(
-    separator: str, head: Head, header: list[str], width: int, ends: tuple[int, int], *, named: bool
+    separator: str, head: ListHead, header: list[str], width: int, ends: tuple[int, int], *, named: bool
 ) -> EdgeColumns:
     notes, first_line = head.notes, int(head.grid.lines[head.rows[0]]) + bool(header)
     others = [i for i, cell in enumerate(header) if cell and i not in ends]
