@@ -114,7 +114,10 @@ class ColumnPlan:
         states[binned] = np.searchsorted(self.edges, values[binned], "right")
         texts = [profile.texts[i] for i in np.flatnonzero(~binned).tolist()]
         keys = keys_of(texts, values[~binned].tolist() if self.scale else None, self.keeps_case)
-        states[~binned] = [self.state_of.get(key, MISSING) for key in keys]
+        unticked = self.states[self.blank_state] if self.blank_state != MISSING else None
+        states[~binned] = [
+            self.state_of.get(key, self.blank_state if key == unticked else MISSING) for key in keys
+        ]
         return states
 
 

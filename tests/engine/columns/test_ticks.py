@@ -96,3 +96,8 @@ def test_a_film_is_seen_by_a_share_of_those_who_answered(data_dir):
 
 def test_boxes_side_by_side_may_be_left_empty_as_r_writes_it(read):
     assert read("Bus,Car\n" + "1,NA\nNA,1\n1,1\n" * 5).codes[:3].tolist() == [[0, 1], [1, 0], [0, 0]]
+
+
+def test_other_rows_may_say_that_a_box_is_not_ticked(read):
+    more = read(",".join(["before", *BOXES]) + "\n,(not ticked),,\n", like=Table(survey()[0]), header=True)
+    assert more.codes.tolist() == [[-1, 1, 1, 1]]

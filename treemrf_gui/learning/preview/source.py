@@ -74,6 +74,7 @@ class SourceBar(QWidget):
             used = "The file's own"
         automatic = (used or "None found") if options.weights is None else "Automatic"
         numeric = {made.plan.source: made.plan.source for made in reading.decisions if _may_weigh(made)}
+        numeric.pop(automatic, None)
         self._fill(
             self.weights, dict([(None, automatic), (False, "None"), *numeric.items()]), options.weights
         )

@@ -25,6 +25,7 @@ _MOST_SPELLINGS = 8  # of one tick and of blanks
 _BEFORE_OPTION = re.compile(r" - |\[|_\d+$")
 _NONE = re.compile(r"(?:^| - |\[)none(?: of .*)?\]?$")
 _NO = re.compile(r"(?:no|never|non|nein)(?:, .*)?")
+_FIRST_ROWS = 30
 _LOOKED_BACK = 5
 _STRAYS = 0.02  # who left out the questions before by accident
 _CHANCE = 1e-4
@@ -195,6 +196,9 @@ def _empty(columns: Sequence[Column]) -> Bools:
 def _tick(column: Column) -> str | None:
     """Return the only answer of a column that is otherwise blank. It is "" where nobody ticked."""
     if len(column.values) > _MOST_SPELLINGS:
+        return None
+    first = {text for text in column.texts(slice(_FIRST_ROWS)) if text not in column.missing}
+    if len({folded(text) for text in first if not is_mark(text)}) > 1:  # Most columns show it at once.
         return None
     used, blank = column.counts() > 0, _passing(column)
     answers = {folded(column.values[i]) for i in np.flatnonzero(used & ~blank).tolist()}

@@ -26,6 +26,8 @@ _SAMPLE = 200
 # The file reader's notes on what that of format 1 did otherwise, and what to say of each.
 _NEW_READINGS = {
     r"Filled .* merged": "merged cells fill their rows",
+    r"Kept .* as nothing ticked": "empty rows are records with nothing ticked",
+    r"Skipped .* of group names": "group names are no part of the header",
     r"Skipped .* of units[^“]*“(?!(?:Open-Ended |Response|[- ])*(?:\S*…)?”)": "rows of units are skipped",
 }
 _NEW_GUESS = r"Took the encoding for (?!Windows-1252)"
