@@ -51,6 +51,7 @@ class InferenceTab(Tab):
         self.panels = SidePages()
         self.side = QWidget()
         self._waiting_actions: list[str] = []
+        self._is_guarding = False
         Playback(self.state, self.panes, self.transport)
 
         self.add_actions(self._actions())
@@ -92,6 +93,11 @@ class InferenceTab(Tab):
             ]
         )
         row.insertWidget(min(tool.place, row.count()), self.commands.button(name))
+
+    def guard_labels(self) -> None:
+        """Take up the Query tool until another model is opened, so that no click overwrites data."""
+        self.commands["tool.query"].trigger()
+        self._is_guarding = True
 
     def note_until(self, outdated: SignalInstance, text: str, offers: Offers | None = None) -> None:
         """Put a note in the banner, and take it back at the signal that makes it untrue."""
@@ -166,7 +172,7 @@ class InferenceTab(Tab):
 
     def _use(self, tool: Tool) -> None:
         self.tool.deactivate()
-        self.tool = tool
+        self.tool, self._is_guarding = tool, False
         self.panes.input.set_selected(self.state.selected_vertex)  # The keyboard may have walked off it.
         self.panes.input.set_drag_mode(tool.drag_mode)
         self.panes.input.set_edges_pickable(tool.picks_edges)
@@ -182,6 +188,8 @@ class InferenceTab(Tab):
         self.set_document(self.state.document.title)
 
     def _announce(self) -> None:
+        if self._is_guarding and not len(self.state.labelled):
+            self.commands["tool.label"].trigger()
         self.banner.hint(self.tool.advice())
         self.banner.note(*self.state.model.notes)
         self._switches.make_room(lambda width: self.panes.card_zoom_in(width) > 0)

@@ -43,6 +43,7 @@ class HeatMap(Figure):
         bar_box.setFixedWidth(_BAR)
         for item, column in ((bar_box, 2), (self._scale, 3)):
             self.frame.addItem(item, 0, column)
+        self._scale.hide()
         self.frame.layout.setColumnSpacing(1, Space.SMALL)
         self._dots, self._picked = QGraphicsPathItem(self.frame), QGraphicsRectItem(self.frame)
         self.setAccessibleName(_TITLE)
@@ -133,6 +134,7 @@ class HeatMap(Figure):
             below = min(left, _COLUMN_NAME_SHARE * down)
             below *= min(across - left, down - below) >= names.least_side()
         side = min(across - left, down - below)
+        self._scale.show()
         self._scale.dress()
         self._scale.setPen(None)
         self._scale.setStyle(tickLength=0)

@@ -98,7 +98,7 @@ class Toolbar(QWidget):
 
     def _size_boxes(self) -> None:
         for box, digits in self._digits.items():
-            box.setFixedWidth(round((26 + 8 * digits) * theme.scale()))
+            box.setFixedWidth(round((30 + 8 * digits) * theme.scale()))
 
     def _setter(self, name: str) -> Callable[[Any], object]:
         return lambda value: self._state.change_settings(f"Set the {name} to {value:g}", **{name: value})

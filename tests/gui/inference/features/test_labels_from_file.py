@@ -123,3 +123,15 @@ def test_each_choice_about_the_cells_and_the_rates_can_be_changed(animals, tmp_p
     assert animals.state.model.rates.kind == "ARD" and "cannot support" in animals.tab.banner.text
     animals.click(3)
     assert shown_labels(animals) == ["red", "red|grey", "grey", "", "red"]
+
+
+def test_clicks_spare_the_labels_of_a_table_and_label_the_next_model(animals, tmp_path):
+    load_labels(animals.tab, tmp_path / "traits.csv")
+    animals.press(dialog_of(animals).apply)
+    animals.jobs.wait()
+    before = shown_labels(animals)
+    animals.click(1)
+    assert shown_labels(animals) == before
+    animals.open(agreement_model(2, [[0, 1]]))
+    animals.click(1)
+    assert animals.state.labelled.tolist() == [1]

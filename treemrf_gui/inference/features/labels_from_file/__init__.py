@@ -103,7 +103,7 @@ def _traits(tab: InferenceTab, path: Path, choice: ColumnChoice, *, unchanged: b
         earlier, offers = tab.banner.text, tab.banner.offers if tab.banner.kind == "note" else {}
         if unchanged:
             tab.undo_stack.mark_saved(tab.undo_stack.version)
-        tab.commands["tool.query"].trigger()  # A click must not overwrite the data.
+        tab.guard_labels()
         tab.banner.note()
         tab.banner.add_note("  ".join(notes), {"Another trait…": lambda: _ask_for_columns(tab, path, choice)})
         if unchanged and offers:  # What was offered on opening still stands.
