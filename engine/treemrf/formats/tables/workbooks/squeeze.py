@@ -18,9 +18,10 @@ from treemrf.formats.tables.workbooks.filled import check_box, with_gaps
 from treemrf.formats.text.markup import walk
 from treemrf.formats.text.source import decode
 
-_COLUMN = re.compile(rb""" r=["']([A-Za-z]{1,9})\d""")
-_ROW = re.compile(rb""" r=["'][A-Za-z]{0,9}+(\d{1,12})""")
-_PLACES = re.compile(rb""" r(?:ef)?=["'][A-Za-z\d:]++""")
+_AT = rb"""r(?<=\sr)\s*+=\s*+["']"""  # starts with a letter, which is quick to look for
+_COLUMN = re.compile(_AT + rb"""([A-Za-z]{1,9})\d""")
+_ROW = re.compile(_AT + rb"""[A-Za-z]{0,9}+(\d{1,12})""")
+_PLACES = re.compile(rb"""\sr(?:ef)?\s*+=\s*+["'][A-Za-z\d:]++""")
 _PLACE = re.compile(rb"([A-Za-z]{0,9}+)(\d{1,12})")
 _SHEET_PATH = re.compile(r"worksheets.[^/]+\.(?:xml|bin)$", re.IGNORECASE)
 _LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -28,7 +28,8 @@ def read_xls(name: str, data: bytes, sheet: str, place: str) -> Grid:
     with _opened(name, data) as book:
         found = book.sheet_by_name(sheet)
         formats = [book.format_map.get(style.format_key) for style in book.xf_list]
-    spans = {i for i, format in enumerate(formats) if format and format.format_str.lower().startswith("[h")}
+    patterns = [(format and format.format_str) or "" for format in formats]
+    spans = {style for style, pattern in enumerate(patterns) if pattern.lower().startswith("[h")}
     cells = FilledCells(place)
     for row in range(found.nrows):
         if row % 2**8 == 0:

@@ -4,6 +4,7 @@ import tracemalloc
 import zipfile
 from datetime import date, datetime, time
 
+import openpyxl
 import pytest
 import xlwt
 from python_calamine import CalamineWorkbook
@@ -174,3 +175,22 @@ def test_values_are_those_of_another_reader_and_hidden_sheets_come_last(make):
 def test_a_sheet_that_cannot_be_read_is_refused_with_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):
         TableFile("a", data).raw()
+
+
+def test_a_built_in_east_asian_date_format_has_no_pattern_and_gives_a_date():
+    data = xls({(0, 0): "a", (1, 0): date(2024, 2, 1)}, formats={0: "0.00"})
+    style = struct.pack("<HH", 0xE0, 20)  # how a style's record starts; its font and its format follow
+    at = data.rindex(style) + 6
+    grid = read_worksheet("a", data[:at] + struct.pack("<H", 27) + data[at + 2 :], "S", "a")
+    assert [grid.row(0), grid.row(1)] == [["a"], ["2024-02-01"]]
+
+
+def test_an_xlsx_sheet_is_closed_up_however_its_xml_is_spaced():
+    book = openpyxl.Workbook()
+    book.active.title, book.active["A1"], book.active["CQ30000"] = "S", "a", "stray"
+    book.save(data := io.BytesIO())
+    with zipfile.ZipFile(data) as archive:
+        spaced = zipped(
+            {name: archive.read(name).replace(b' r="', b'\n\tr = "') for name in archive.namelist()}
+        )
+    assert sheet_of(squeezed(spaced, "S")[0]).end == (2, 2)
