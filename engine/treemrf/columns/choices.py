@@ -21,10 +21,11 @@ class ColumnChoice:
     The use "choices" reads a cell as a list of several. ``cap`` is the most categories to keep, the pool of
     rare ones included. ``blanks`` lists the texts, such as "-999", that mean no answer besides the usual
     ones, and ``answers`` those that never do, such as "NA". ``day_first`` settles dates such as 01/02/2024,
-    where the column itself does not. ``exact`` takes cells as written. ``cuts`` are the lowest values of
-    all bins but the first. ``merge`` gives states new names, and those with one name become one. ``order``
-    lists the states that come first, and ``name`` renames the column. For a block of tick boxes,
-    ``blank_is_answer`` says whether a row with no tick means "none", and holds for the whole block.
+    and ``decimal_comma`` numbers such as 1,200, where the column itself does not. ``exact`` takes cells as
+    written. ``cuts`` are the lowest values of all bins but the first. ``merge`` gives states new names, and
+    those with one name become one. ``order`` lists the states that come first, and ``name`` renames the
+    column. For a block of tick boxes, ``blank_is_answer`` says whether a row with no tick means "none", and
+    holds for the whole block.
     """
 
     use: Use = "auto"
@@ -39,6 +40,7 @@ class ColumnChoice:
     merge: Mapping[str, str] = field(default_factory=dict, hash=False)
     order: tuple[str, ...] = ()
     name: str = ""
+    decimal_comma: bool | None = None
 
     def __post_init__(self) -> None:
         if self.use not in get_args(Use):

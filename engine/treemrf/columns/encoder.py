@@ -244,7 +244,13 @@ class Encoder:
         if plans is None:
             usual = replace(self.usual, day_first=choice.day_first)
             profile = Profile(
-                column, usual, choice.blanks, choice.answers, weighing.repeats, as_written=choice.exact
+                column,
+                usual,
+                choice.blanks,
+                choice.answers,
+                weighing.repeats,
+                as_written=choice.exact,
+                comma=choice.decimal_comma,
             )
             block = self._blocks[1][column.name]
             plans = self._plans(index, profile, choice, block)
@@ -277,7 +283,10 @@ class Encoder:
 
     def _profile_for(self, plan: ColumnPlan, column: Column, repeats: Ints | None = None) -> Profile:
         usual = replace(plan.scale or self.usual, comma=self.usual.comma)
-        return Profile(column, usual, plan.blanks, plan.answers, repeats, as_written=plan.keeps_case)
+        comma = plan.scale.comma if plan.scale and plan.scale.guessed else None
+        return Profile(
+            column, usual, plan.blanks, plan.answers, repeats, as_written=plan.keeps_case, comma=comma
+        )
 
     @cached_property
     def usual(self) -> Scale:

@@ -75,7 +75,10 @@ def _finished(plan: ColumnPlan, profile: Profile, choice: ColumnChoice) -> Colum
     said = []
     if (choice.use == "bins" or choice.cuts) and plan.use != "bins":
         said.append(Remark("no numbers or dates to put into bins"))
-    if plan.scale and plan.scale.guessed:
+    if plan.scale and plan.scale.guessed and plan.scale.kind == "numbers":
+        reading = "1,500 is 1.5 and 1.500 is 1500" if plan.scale.comma else "1.500 is 1.5 and 1,500 is 1500"
+        said.append(Remark(f"read so that {reading}, though the other way fits too"))
+    elif plan.scale and plan.scale.guessed:
         order = "day before month" if plan.scale.day_first else "month before day"
         said.append(Remark(f"read with {order}, though either order fits"))
     if plan.scale and plan.scale.minus_last:

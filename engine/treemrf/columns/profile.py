@@ -33,7 +33,8 @@ class Profile:
     ``codes`` says which of the column's values they are. ``blanked`` counts the cells of each text that was
     taken for no answer, and ``spared`` those of each that only looks so. The argument ``blanks`` takes the
     place of the numeric codes that would be found, ``answers`` are never blank, and row ``i`` stands for
-    ``repeats[i]`` rows. Unless taken ``as_written``, 5- may be -5, and 45000 a date.
+    ``repeats[i]`` rows. Unless taken ``as_written``, 5- may be -5, and 45000 a date. ``comma`` says
+    whether decimals follow a comma, if the numbers leave that open.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Profile:
         repeats: Ints | None = None,
         *,
         as_written: bool = False,
+        comma: bool | None = None,
     ) -> None:
         self.column, self.words = column, heading_words(column.name) or [""]
         self.all_counts: Ints = np.bincount(column.codes, repeats, len(column.values)).astype(np.int64)
@@ -54,8 +56,10 @@ class Profile:
         self.codes = self._unmarked(answers)
         self.texts = [column.values[code] for code in self.codes.tolist()]
         self.scale = find_scale(spread(self.texts), usual, as_written=as_written)
-        if column.numeric and self.scale and self.scale.kind == "numbers":
-            self.scale = replace(self.scale, comma=False)
+        if self.scale and self.is_numeric and column.numeric:
+            self.scale = replace(self.scale, comma=False, guessed=False)
+        elif self.scale and self.is_numeric and self.scale.guessed and comma is not None:
+            self.scale = replace(self.scale, comma=comma)
         self.values: Floats = self._values_of(self.texts)
         self.counts: Ints = self.all_counts[self.codes]
         if blanks:

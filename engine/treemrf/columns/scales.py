@@ -9,7 +9,14 @@ from typing import Literal
 
 import numpy as np
 
-from treemrf.columns.values import decimal_comma, is_amount, narrowed, number_pattern, to_numbers
+from treemrf.columns.values import (
+    decimal_comma,
+    fits_either_mark,
+    is_amount,
+    narrowed,
+    number_pattern,
+    to_numbers,
+)
 from treemrf.core.arrays import Floats
 from treemrf.core.progress import batches
 
@@ -43,8 +50,8 @@ class Scale:
     """How texts become values. Dates, times and durations are in seconds.
 
     ``comma`` means decimal commas. ``spellings`` are the formats of a date, and ``guessed`` says that
-    nothing showed whether the day or the month comes first. ``unit`` stands before and after a number.
-    ``hours`` says that durations are written in three parts, and ``minus_last`` that 5- is -5.
+    the column did not show its decimal mark, or whether the day comes first. ``unit`` stands before and after
+    a number. ``hours`` says that durations are written in three parts, and ``minus_last`` that 5- is -5.
     """
 
     kind: Literal["numbers", "dates", "times", "durations"]
@@ -106,7 +113,9 @@ def find_scale(sample: Sequence[str], usual: Scale, *, as_written: bool = False)
     amounts = list(filter(is_amount, signed))
     if 2 * len(amounts) >= len(sample):
         comma = decimal_comma(amounts, _comma_by_company(amounts, usual.comma))
-        return Scale("numbers", comma, unit=unit, minus_last=signed != bare)
+        return Scale(
+            "numbers", comma, guessed=fits_either_mark(amounts), unit=unit, minus_last=signed != bare
+        )
     spans = list(filter(_DURATION.fullmatch, sample))
     if 2 * len(spans) >= len(sample) and _count(spans, _CLOCKS)[1]:  # not all of them are on a clock
         return Scale("durations", hours=any(text.count(":") == 2 for text in spans))

@@ -79,6 +79,14 @@ def decimal_comma(texts: Iterable[str], otherwise: bool = False) -> bool:
     return lead > 0 if lead else otherwise
 
 
+def fits_either_mark(texts: Sequence[str]) -> bool:
+    """Return whether some of these numbers have a mark, and each could be decimal or part thousands."""
+    marked = [text for text in texts if "." in text or "," in text]
+    return bool(marked) and all(
+        _WITH_POINT.fullmatch(text) and _WITH_COMMA.fullmatch(text) for text in marked
+    )
+
+
 def to_numbers(texts: Sequence[str], comma: bool) -> Floats:
     """Return the value of each text, or NaN where it is not a finite number."""
     numbers = np.empty(len(texts))

@@ -120,6 +120,15 @@ def test_row_labels_under_an_empty_heading_are_set_aside(column):
     assert (table.names, table.notes[0]) == (["other"], "Set aside “Unnamed 1”: an id.")
 
 
+def test_a_mark_that_fits_either_way_says_so_and_can_be_turned(column):
+    amounts = ["1.200", "3.450"] * 5
+    table = column(amounts, choice=ColumnChoice(cuts=(2,)))
+    assert "1.500 is 1.5" in table.notes[-1] and table.codes[:2, 0].tolist() == [0, 1]
+    table = column(amounts, choice=ColumnChoice(cuts=(2000,), decimal_comma=True))
+    assert "1.500 is 1500" in table.notes[-1] and table.codes[:2, 0].tolist() == [0, 1]
+    assert not column([*amounts, "0.125"]).notes
+
+
 def test_dates_that_fit_either_order_say_so_and_can_be_turned(column):
     dates = ["01/02/2024", "03/04/2024"] * 5
     table = column(dates)

@@ -101,6 +101,15 @@ def test_one_click_says_what_no_tick_means_for_a_whole_block(preview):
     assert user.states() == {"x": 40, "(not ticked)": 20, "Unobserved": 40}
 
 
+def test_a_doubtful_mark_can_be_made_the_mark_of_thousands(qtbot):
+    content = "fee,kind\n" + "".join(f"{i + 1}.250,{'ab'[i % 2]}\n" for i in range(20))
+    user = Previewer(qtbot, content.encode(), TableOptions(columns={"fee": ColumnChoice(cuts=(5000,))}))
+    user.click_row(0)
+    assert max(user.states().values()) == 20
+    user.click(user.choices.decimal_comma)
+    assert list(user.states().values()) == [4, 16]
+
+
 def test_every_choice_shows_its_effect_and_ends_in_the_options(preview):
     user = preview()
     user.click_row(1)

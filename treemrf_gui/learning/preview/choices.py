@@ -73,6 +73,9 @@ class ChoicesPanel(QWidget):
             "The day comes before the month",
             "Read 01/02/2024 as 1 February. The dates in this column fit either order",
         )
+        self.decimal_comma = check_box(
+            "Decimals follow a comma", "Read 1,500 as 1.5 and 1.500 as 1500. This column fits either way"
+        )
         self.editor = StatesEditor()
         self.states = self.editor.list
         self._arrange()
@@ -83,6 +86,7 @@ class ChoicesPanel(QWidget):
         self.blank_is_answer.clicked.connect(lambda on: self.changed.emit({"blank_is_answer": on}))
         self.exact.clicked.connect(lambda on: self.changed.emit({"exact": on}))
         self.day_first.clicked.connect(lambda on: self.changed.emit({"day_first": on}))
+        self.decimal_comma.clicked.connect(lambda on: self.changed.emit({"decimal_comma": on}))
         self.editor.changed.connect(self.changed)
         for field in (self.name, self.cuts, self.blanks):
             field.editingFinished.connect(self.commit)
@@ -108,6 +112,7 @@ class ChoicesPanel(QWidget):
         self._show_blanks(first)
         self.exact.setChecked(choice.exact)
         self.day_first.setChecked(bool(plan.scale and plan.scale.day_first))
+        self.decimal_comma.setChecked(bool(plan.scale and plan.scale.comma))
         self.name.setText(choice.name or plan.source)
         self.name.setCursorPosition(0)
         self.cuts.setPlaceholderText(f"such as {_CUTS.get(plan.scale.kind if plan.scale else '', '18; 65')}")
@@ -150,13 +155,15 @@ class ChoicesPanel(QWidget):
         uses = {plan.use for plan in plans}
         merged = any(text.startswith("spellings") for plan in plans for text in plan.remarks)
         respelled = any(p.scale and (p.scale.minus_last or SERIAL in p.scale.spellings) for p in plans)
+        guessed = {plan.scale.kind for plan in plans if plan.scale and plan.scale.guessed}
         for control, shown in (
             (self.name, len(plans) == 1 and uses != {"aside"}),
             (self.bins, "bins" in uses),
             (self.cuts, "bins" in uses or any(decision.choice.cuts for decision in selected)),
             (self.cap, "categories" in uses),
             (self.exact, merged or respelled or any(decision.choice.exact for decision in selected)),
-            (self.day_first, any(plan.scale and plan.scale.guessed for plan in plans)),
+            (self.day_first, "dates" in guessed),
+            (self.decimal_comma, "numbers" in guessed),
         ):
             self._form.setRowVisible(control, shown)
 
@@ -164,7 +171,7 @@ class ChoicesPanel(QWidget):
         self._form = form = QFormLayout()
         for control in (self.name, self.use, self.bins, self.cuts, self.cap, self.blanks):
             form.addRow(control.accessibleName(), control)
-        for check in (self.blank_is_answer, self.exact, self.day_first):
+        for check in (self.blank_is_answer, self.exact, self.day_first, self.decimal_comma):
             form.addRow(check)
         parts = self.title, form, self.verdict, self.editor
         filled(QVBoxLayout(self), *parts, grows=self.editor, margins=FLUSH, spacing=Space.SMALL)

@@ -9,6 +9,8 @@ COLUMN_FORMS = (
     "categories", "bins", "bins:N", "cuts:A;B", "choices", "aside", "cap:N", "blanks:A;B", "answers:A;B",
     "blank-is-answer", "blank-is-blank", "exact", "merge:A;B", "order:A;B", "name:NEW", "day-first",
     "month-first",
+    "decimal-comma",
+    "decimal-point",
 )  # fmt: skip
 
 

@@ -27,6 +27,8 @@ _SWITCHES: dict[str, dict[str, Any]] = {
     "exact": {"exact": True},
     "blank-is-answer": {"blank_is_answer": True},
     "blank-is-blank": {"blank_is_answer": False},
+    "decimal-comma": {"decimal_comma": True},
+    "decimal-point": {"decimal_comma": False},
     "day-first": {"day_first": True},
     "month-first": {"day_first": False},
 }
