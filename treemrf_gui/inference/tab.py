@@ -192,7 +192,7 @@ class InferenceTab(Tab):
             self.commands["tool.label"].trigger()
         self.banner.hint(self.tool.advice())
         self.banner.note(*self.state.model.notes)
-        self._switches.make_room(lambda width: self.panes.card_zoom_in(width) > 0)
+        self._switches.make_room(self.panes.card_zoom_in)
         self.panes.setFocus()
 
     def _show_status(self) -> None:

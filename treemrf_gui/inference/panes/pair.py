@@ -117,6 +117,8 @@ class Panes(QSplitter):
         """Return how large the model's cards would be in a pane of this width: 0 for dots."""
         drawing, viewport = self._state.document.input, QRectF(self.input.camera.viewport)
         viewport.setWidth(width)
+        if column := self.parentWidget():  # The last model's plot may not have given its room back yet.
+            viewport.adjust(0, 0, 0, column.height() - self.height())
         return max(Camera(each, viewport).card_zoom for each in (drawing.layout, drawing.turned) if each)
 
     def fit(self) -> None:

@@ -14,6 +14,7 @@ _SWITCHES = (
     ("view.decomposition", "Decomposition pane", "F8", "middle-pane"),
     ("view.side", "Side panel", "F9", "right-pane"),
 )
+_READABLE_ZOOM, _NEARLY = 0.8, 0.9
 SWITCH_IDS = tuple(switch[0] for switch in _SWITCHES)
 
 
@@ -33,8 +34,8 @@ class PaneSwitches(QObject):
             part.installEventFilter(self)
         self._pass_on_keyboard()
 
-    def make_room(self, fits: Callable[[int], bool]) -> None:
-        """Put away the decomposition, and then the side, if only so the model pane has a width that ``fits``.
+    def make_room(self, card_zoom: Callable[[int], float]) -> None:
+        """Put away the decomposition, and then the side, if cards are too small in the width that is left.
 
         What was put away for one model comes back for the next.
         """
@@ -44,7 +45,9 @@ class PaneSwitches(QObject):
         whole = model.window().width()
         rest = whole - (0 if side.isHidden() else side.width())
         widths = rest if decomposition.isHidden() else rest // 2, rest, whole
-        needed = 0 if model.isHidden() else next((at for at, width in enumerate(widths) if fits(width)), 0)
+        zooms = [card_zoom(width) for width in widths]
+        enough = min(_READABLE_ZOOM, _NEARLY * max(zooms))
+        needed = 0 if model.isHidden() else next(at for at, zoom in enumerate(zooms) if zoom >= enough)
         self._lent = [part for part in (decomposition, side)[:needed] if not part.isHidden()]
         for part in self._lent:
             part.hide()

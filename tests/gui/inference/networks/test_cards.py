@@ -97,6 +97,10 @@ def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_ba
     driver.open(survey(chain, 21))
     driver.qtbot.waitUntil(lambda: view.camera.card_zoom > 0)
     assert not decomposition.isChecked()
+    driver.tab.commands["tool.split"].trigger()
+    assert decomposition.isChecked()
+    driver.open(survey(chain, 21))
+    assert not decomposition.isChecked()
     for size in (3, 300):  # Cards that fit anyway, and cards that never would.
         driver.open(survey(chain, size))
         assert decomposition.isChecked()

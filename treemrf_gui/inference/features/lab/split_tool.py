@@ -58,6 +58,7 @@ class SplitTool(Tool):
 
     def activate(self) -> None:
         self._active = True
+        self.panes.decomposition.show()
         self.state.clear_trace()
         # A selection left over from labelling is often a lone vertex, with nothing to choose.
         if self.state.cover.size[self._head()] == 1:
