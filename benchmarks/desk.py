@@ -81,11 +81,13 @@ class Desk:
             return False
         return all(view.is_settled() for view in self.window.findChildren(TreeView) if view.isVisible())
 
-    def measure(self, start: Callable[[], object]) -> tuple[float, float]:
-        """Return how long the window takes to settle, and the longest stall of its event loop meanwhile."""
+    def measure(
+        self, start: Callable[[], object], done: Callable[[], bool] | None = None
+    ) -> tuple[float, float]:
+        """Return how long it takes to `settle`, and the longest stall of the event loop meanwhile."""
         ticks = [time.perf_counter()]
         start()
-        self.settle(lambda: ticks.append(time.perf_counter()) or self.is_settled())
+        self.settle(lambda: ticks.append(time.perf_counter()) or (done or self.is_settled)())
         ticks.append(time.perf_counter())
         return ticks[-1] - ticks[0], float(np.diff(ticks).max())
 

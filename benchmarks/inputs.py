@@ -6,7 +6,10 @@ import numpy as np
 
 import treemrf
 from benchmarks.measure import real_file
+from treemrf.columns.table import Table
 from treemrf.core.arrays import Floats, Ints
+from treemrf.learning import planted_forest
+from treemrf.model.making.agreement import with_rates
 from treemrf.model.making.generators import EXAMPLE_NOISE, generate_edges
 
 REAL_TREE = "trees/suchtree_ml_54k.tree.gz"
@@ -62,3 +65,23 @@ def write_survey(path: Path, rows: int, width: int, rng: np.random.Generator, *,
                 for index, digits in enumerate((0, 1, 2, 5), 1):
                     columns[index] = list(map(str, rng.normal(50, 15, step).round(digits).tolist()))
             file.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
+
+
+def grouped_table(rows: int, columns: int, rng: np.random.Generator, groups: int = 32) -> Table:
+    """A planted forest, in which each hidden group has a favourite answer to each column; 2% are blank."""
+    planted = planted_forest(rows, columns, seed=int(rng.integers(10**9))).table
+    favourites = rng.integers(0, planted.state_counts, (groups, columns))[rng.integers(0, groups, rows)]
+    codes = np.where(rng.random((rows, columns)) < 0.3, favourites, planted.codes)
+    return Table(np.where(rng.random(codes.shape) < 0.02, treemrf.MISSING, codes), states=planted.states)
+
+
+def write_traits(path: Path, newick: Path, k: int, rng: np.random.Generator) -> Floats:
+    """Write the tips' states of a trait that evolves along the tree. Return the rates into each state."""
+    tree = treemrf.read_model(newick)
+    assert tree.lengths is not None
+    into = 0.1 / tree.lengths.mean() * rng.dirichlet(np.full(k, 5))
+    states = [f"s{state}" for state in range(k)]
+    drawn = with_rates(tree, treemrf.Rates.of(np.tile(into, (k, 1))), states).sample(1)[0]
+    lines = (f"{tree.names[tip]}\t{states[drawn[tip]]}\n" for tip in np.flatnonzero(tree.forest.is_tip))
+    path.write_text("tip\tstate\n" + "".join(lines), encoding="utf-8")
+    return into

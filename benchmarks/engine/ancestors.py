@@ -16,9 +16,8 @@ import numpy as np
 import pandas as pd
 
 import treemrf
-from benchmarks.inputs import REAL_TREE
+from benchmarks.inputs import REAL_TREE, write_traits
 from benchmarks.measure import Row, real_file, seconds
-from treemrf.model.making.agreement import with_rates
 
 _TRAIT = "Loc"
 _STATES = 10
@@ -92,13 +91,7 @@ def _treetime(tree: str, found: treemrf.Reconstruction) -> float:
 
 
 def _large(path: Path, rng: np.random.Generator) -> Row:
-    tree = treemrf.read_model(path)
-    assert tree.lengths is not None
-    into = 0.1 / tree.lengths.mean() * rng.dirichlet(np.full(_STATES, 5))
-    states = [f"s{state}" for state in range(_STATES)]
-    drawn = with_rates(tree, treemrf.Rates.of(np.tile(into, (_STATES, 1))), states).sample(1)[0]
-    lines = (f"{tree.names[tip]}\t{states[drawn[tip]]}\n" for tip in np.flatnonzero(tree.forest.is_tip))
-    Path("drawn.tsv").write_text("tip\tstate\n" + "".join(lines), encoding="utf-8")
+    into = write_traits(Path("drawn.tsv"), path, _STATES, rng)
     work = partial(treemrf.reconstruct, path, "drawn.tsv", "state", "F81")
     np.testing.assert_allclose(work().rates.max(), into, rtol=0.3)
     return Row(f"F81 with {_STATES} states on the real tree, from the files", seconds(work, 3), budget=10)

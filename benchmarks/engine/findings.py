@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 import treemrf
+from benchmarks.inputs import grouped_table
 from benchmarks.measure import Quality, Row, real_file, seconds
 from benchmarks.peers.numpy_em import numpy_em
 from treemrf.columns.table import Table
 from treemrf.findings import Findings
 from treemrf.findings.cuts import numbers_of
-from treemrf.learning import planted_forest
 from treemrf.learning.mixture.em import Rows, play_rounds
 from treemrf.learning.mixture.layout import layout_of
 
@@ -62,8 +62,8 @@ def quality(rng: np.random.Generator) -> Iterator[Quality]:
 
 
 def speed(rng: np.random.Generator, rows: int = 10_000, wide: int = 1000) -> Iterator[Row]:
-    _everything(_grouped(200, 8, rng))
-    table, shape = _grouped(rows, 100, rng), f"{rows:,} rows × 100 columns"
+    _everything(grouped_table(200, 8, rng))
+    table, shape = grouped_table(rows, 100, rng), f"{rows:,} rows × 100 columns"
     yield Row(f"Links, {shape}", seconds(lambda: Findings(table).links, 3), budget=1)
     yield Row(
         f"All findings, with 32 groups to find, {shape}", seconds(lambda: _everything(table), 1), budget=10
@@ -83,20 +83,12 @@ def speed(rng: np.random.Generator, rows: int = 10_000, wide: int = 1000) -> Ite
     assert np.abs(answers[0] - answers[-1]).sum() < 0.02 * rows
     yield Row(f"EM with 16 groups, 25 rounds and a forest, {shape}", mine, "NumPy and SciPy", theirs, 5)
 
-    table = _grouped(2000, wide, rng, groups=4)
+    table = grouped_table(2000, wide, rng, groups=4)
     yield Row(f"All findings, 2,000 rows × {wide:,} columns", seconds(lambda: _everything(table), 1))
 
 
 def _seed(rng: np.random.Generator) -> int:
     return int(rng.integers(10**9))
-
-
-def _grouped(rows: int, columns: int, rng: np.random.Generator, groups: int = 32) -> Table:
-    """A planted forest, in which each hidden group has a favourite answer to each column; 2% are blank."""
-    planted = planted_forest(rows, columns, seed=_seed(rng)).table
-    favourites = rng.integers(0, planted.state_counts, (groups, columns))[rng.integers(0, groups, rows)]
-    codes = np.where(rng.random((rows, columns)) < 0.3, favourites, planted.codes)
-    return Table(np.where(rng.random(codes.shape) < 0.02, treemrf.MISSING, codes), states=planted.states)
 
 
 def _everything(table: Table) -> object:

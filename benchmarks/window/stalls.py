@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.desk import Desk, open_desk
-from benchmarks.inputs import REAL_TREE, write_edge_list, write_survey
+from benchmarks.inputs import REAL_TREE, grouped_table, write_edge_list, write_survey, write_traits
 from benchmarks.measure import Row, real_file
 
 _LONGEST_STALL = 0.1
@@ -41,8 +44,22 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
     with open_desk() as desk:
         if real := real_file(REAL_TREE):
             yield from _timed(desk, "Open and draw the Newick of 108,652", _opening(desk, real), 1.5)
+            yield from _phylogram(desk, real, rng)
         yield from _inference(desk, rng)
+        yield from _findings(desk, rng)
         yield from _learning(desk, rng)
+
+
+def _phylogram(desk: Desk, tree: Path, rng: np.random.Generator) -> Iterator[Row]:
+    write_traits(traits := desk.folder / "traits.tsv", tree, 10, rng)
+    desk.window.open_example("starter")
+    desk.settle()
+    opening = partial(desk.window.open_files, [tree, traits])
+    yield from _timed(desk, "Open that Newick as a phylogram, with a table of traits", opening)
+    yield from _timed(desk, "Label it by a trait of 10 states", QApplication.activeModalWidget().accept)
+    assert (
+        desk.inference.state.document.input.layout.phylogram and len(desk.inference.state.labelled) > 50_000
+    )
 
 
 def _inference(desk: Desk, rng: np.random.Generator) -> Iterator[Row]:
@@ -57,6 +74,25 @@ def _inference(desk: Desk, rng: np.random.Generator) -> Iterator[Row]:
     for work, action in _ACTIONS.items():
         yield from _timed(desk, f"{work}, n = 10⁶", partial(desk.do, action), _BUDGETS.get(action))
     yield from _keeping(desk, "tree.treemrf", "n = 10⁶")
+
+
+def _findings(desk: Desk, rng: np.random.Generator) -> Iterator[Row]:
+    codes, work = grouped_table(10_000, 100, rng).codes, "Open 10,000 × 100 in Findings"
+    answers = pd.DataFrame(np.array([*"abcdefgh", ""])[codes]).add_prefix("q")
+    answers.to_csv(desk.folder / "groups.csv", index=False)
+    desk.do("analyse.example")
+    desk.settle(lambda: desk.window.findings.tab is not None and desk.window.findings.tab.state.loaded)
+    desk.settle()
+    state = desk.window.findings.tab.state
+    first, stall = desk.measure(
+        _opening(desk, "groups.csv"),
+        lambda: len(state.document.table) == len(codes) and "links" in state.computation.found,
+    )
+    rest, later_stall = desk.measure(lambda: None)
+    assert {"groups", "what_if", "rows"} <= {*state.computation.found}
+    yield Row(f"{work}, until the links show", first, budget=1)
+    yield Row(f"{work}, until all is filled in", first + rest, budget=10)
+    yield Row(f"{work}: longest stall", max(stall, later_stall), budget=_LONGEST_STALL)
 
 
 def _learning(desk: Desk, rng: np.random.Generator) -> Iterator[Row]:
