@@ -42,7 +42,10 @@ class _Wrapping(QStyledItemDelegate):
     def __init__(self, view: QTreeWidget) -> None:
         super().__init__(view)
         self._view = view
-        view.header().sectionResized.connect(view.scheduleDelayedItemsLayout)
+        view.header().sectionResized.connect(self._measure_again)
+
+    def _measure_again(self) -> None:
+        self.sizeHintChanged.emit(QModelIndex())
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         size = super().sizeHint(option, index)
