@@ -17,7 +17,7 @@ class JobStatus(QWidget):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._jobs = jobs
+        self._jobs, self._named = jobs, ""
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.bar = described(QProgressBar(textVisible=False), "Progress")
         self.bar.setFixedSize(140, 8)
@@ -40,6 +40,7 @@ class JobStatus(QWidget):
 
     def _refresh(self) -> None:
         for request in self._jobs.shown[-1:]:
+            self._named = request.key
             text = f"{request.title} · {request.stage}" if request.stage else request.title
             self.label.setText(
                 self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _LONGEST_PIXELS)
@@ -49,5 +50,6 @@ class JobStatus(QWidget):
             self.show()
 
     def _cancel(self) -> None:
-        for request in self._jobs.shown[-1:]:
-            self._jobs.cancel(request.key)
+        """Stop the job that the label names, though a newer one may just have begun."""
+        self._jobs.cancel(self._named)
+        self._refresh()

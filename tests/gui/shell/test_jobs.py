@@ -72,3 +72,13 @@ def test_the_status_bar_shows_progress_and_its_button_cancels(qtbot, jobs):
     qtbot.mouseClick(status.cancel_button, Qt.LeftButton)
     jobs.wait()
     assert delivered == [] and status.isHidden()
+
+
+def test_cancel_stops_the_job_that_is_named_and_not_one_that_has_just_begun(qtbot, jobs):
+    status = JobStatus(jobs)
+    qtbot.addWidget(status)
+    jobs.submit("a", until_cancelled, print, title="Opening")
+    qtbot.waitUntil(lambda: status.label.text().startswith("Opening"))
+    jobs.submit("b", until_cancelled, print, title="Pricing")
+    qtbot.mouseClick(status.cancel_button, Qt.LeftButton)
+    assert (jobs.busy("a"), jobs.busy("b")) == (False, True) and status.label.text().startswith("Pricing")
