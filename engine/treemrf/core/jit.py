@@ -27,7 +27,7 @@ _KERNEL = {"nogil": True, "no_cfunc_wrapper": True}
 # Counting references to the arrays would take longer than a step's own work.
 _STEP = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 
-LANES = 8  # So many doubles fill a line of the cache, and the widest registers.
+LINE_BYTES = 64  # So many fill a line of the cache, and the widest registers.
 
 _shared_steps: list[Any] = []
 
@@ -106,20 +106,21 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_lanes(_context: Any, sums: Any, to: Any, values: Any, start: Any) -> Any:
-    """In a kernel, add `LANES` doubles of one contiguous array to another's, at flat indices.
+def add_line(_context: Any, sums: Any, to: Any, values: Any, start: Any) -> Any:
+    """In a kernel, add `LINE_BYTES` of one contiguous array to another of its type, at flat indices.
 
     Numba would add so few one by one.
     """
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        lanes = ir.VectorType(ir.DoubleType(), LANES).as_pointer()
+        size = sums.dtype.bitwidth // 8
+        line = ir.VectorType(context.get_data_type(sums.dtype), LINE_BYTES // size).as_pointer()
         target, source = (
-            builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [at]), lanes)
+            builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [at]), line)
             for kind, array, at in ((sums, *arguments[:2]), (values, *arguments[2:]))
         )
-        total = builder.fadd(builder.load(target, align=8), builder.load(source, align=8))
-        builder.store(total, target, align=8)
+        total = builder.fadd(builder.load(target, align=size), builder.load(source, align=size))
+        builder.store(total, target, align=size)
 
     return numba.void(sums, numba.int64, values, numba.int64), generate
 

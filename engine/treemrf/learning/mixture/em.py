@@ -6,7 +6,7 @@ may be in. Memory is O(rows · (columns + groups) + columns²).
 
 import math
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,19 +14,20 @@ import numpy as np
 from treemrf.columns.table import Table
 from treemrf.core.arguments import seeded
 from treemrf.core.arrays import Floats
-from treemrf.core.jit import LANES, lean_kernel
+from treemrf.core.jit import lean_kernel
 from treemrf.core.limits import check_memory
-from treemrf.core.progress import as_one_step
+from treemrf.core.progress import as_one_step, report
+from treemrf.core.threads import shared_map
 from treemrf.learning.forests.tables import matched_joint
 from treemrf.learning.mixture.layout import Layout, layout_of
 from treemrf.learning.mixture.model import Mixture
-from treemrf.learning.mixture.patterns import Patterns, lines
+from treemrf.learning.mixture.patterns import Patterns, Reals, lines
 from treemrf.learning.mixture.scores import NO_RULES, Rules, SparseRows, best_forest, pair_scores, sparse_rows
 from treemrf.model.tree import Forest
 
 PSEUDOCOUNT = 0.5
 _LEAST_MEMBER = 0.01  # A row that is less likely to be in a group has no say in that group's S.
-_HOPELESS = 100.0  # No group falls more nats behind, as numbers near the smallest double are slow.
+_HOPELESS = 30.0  # No group falls more nats behind, as numbers near the smallest float are slow.
 _NO_ROWS = 1e-9
 
 
@@ -65,7 +66,7 @@ class Rows:
         return self._bare_patterns if layout is self.bare else Patterns(layout, self.codes)
 
     def count(self, layout: Layout, members: Floats) -> Floats:
-        return self.patterns(layout).counts(members * self.weights[:, None])
+        return _counts(self.patterns(layout), members, self.weights)
 
     def forest(self, members: Floats, rules: Rules = NO_RULES) -> Forest:
         """Return the maximum forest of the groups' summed S, less ln n."""
@@ -119,7 +120,7 @@ def fit_mixture(
 
     It goes on from ``start`` if there is one, whose largest groups are split until there are enough.
     """
-    for_each_row = 40 * max(groups, LANES) + 12 * len(table.names)
+    for_each_row = 40 * (groups + 4) + 12 * len(table.names)
     check_memory(len(table) * for_each_row, f"Fitting {groups} groups to {len(table):,} rows")
     stage, random = f"Fitting {groups} groups", seeded(seed)
     with as_one_step(stage):
@@ -156,28 +157,50 @@ def _split(members: Floats, groups: int, random: np.random.Generator) -> Floats:
 
 
 def play_rounds(rows: Rows, layout: Layout, members: Floats, rounds: int, tolerance: float = 0.0) -> None:
-    """Play rounds of EM on the memberships. As in the game, a cell with a blank parent is charged θ_j."""
+    """Play rounds of EM on the memberships. As in the game, a cell with a blank parent is charged θ_j.
+
+    Single precision does for a row's odds, and twice as many of them are added at once.
+    """
     if (groups := members.shape[1]) == 1:
         return
-    patterns, last = rows.patterns(layout), -np.inf
-    odds, weighted = lines(len(members), groups), lines(len(members), groups)
-    weighted[:, :groups], odds[:, :groups] = members * rows.weights[:, None], members
-    sizes = weighted.sum(axis=0)
-    for _ in range(rounds):
-        tables = patterns.counts(weighted)
-        _estimate(layout, rows.prior, tables, np.empty(len(sizes)))
-        odds[:] = np.where(np.arange(len(sizes)) < groups, np.log(sizes + _NO_ROWS), -np.inf)
-        patterns.add_up(np.log(tables), odds)
-        total = _below_the_best(odds, rows.weights)
-        total += _share_out(np.exp(odds, out=odds), rows.weights, weighted, sizes)
-        if tolerance and total - last < tolerance * rows.counts.sum():
-            break
-        last = total
-    members[:] = odds[:, :groups] / odds.sum(axis=1, keepdims=True)
+    patterns, odds, last = rows.patterns(layout), lines(len(members), groups, np.float32), -np.inf
+    odds[:, :groups] = members
+    parts, is_spare = patterns.parts(groups), np.arange(odds.shape[1]) >= groups
+
+    def expect(logs: Floats, log_sizes: Floats, part: slice) -> tuple[float, Floats, Reals]:
+        own, weights = odds[part], rows.weights[part]
+        own[:], weighted, sizes = log_sizes, lines(len(own), groups, own.dtype), np.zeros(len(log_sizes))
+        patterns.add_up(logs, own, part)
+        likelihood = _below_the_best(own, weights)
+        likelihood += _share_out(np.exp(own, out=own), weights, weighted, sizes)
+        return likelihood, sizes, patterns.counts(weighted, part)
+
+    sizes, tables = rows.weights @ odds, _counts(patterns, odds, rows.weights.astype(np.float32))
+    with shared_map(len(parts)) as each:
+        for _ in range(rounds):
+            _estimate(layout, rows.prior, tables, np.empty(len(sizes)))
+            log_sizes = np.where(is_spare, -np.inf, np.log(sizes + _NO_ROWS))
+            found = each(partial(expect, np.log(tables), log_sizes), parts)
+            total, sizes, tables = 0.0, np.zeros_like(sizes), np.zeros_like(tables)
+            for likelihood, own_sizes, counts in found:
+                report("Fitting groups")
+                total, sizes, tables = total + likelihood, sizes + own_sizes, tables + counts
+            if tolerance and total - last < tolerance * rows.counts.sum():
+                break
+            last = total
+    np.divide(odds[:, :groups], odds.sum(axis=1, keepdims=True, dtype=np.float64), out=members)
+
+
+def _counts(patterns: Patterns, members: Reals, weights: Reals) -> Floats:
+    total = patterns.counts(members[:0], slice(0)).astype(np.float64)
+    for part in patterns.parts(members.shape[1]):
+        report("Fitting groups")
+        total += patterns.counts(members[part] * weights[part, None], part)
+    return total
 
 
 @lean_kernel
-def _below_the_best(logs: Floats, weights: Floats) -> float:
+def _below_the_best(logs: Reals, weights: Floats) -> float:
     """Take each row's largest ln P(row, group) from them all, and return the weighted sum of those."""
     total = 0.0
     for t in range(len(logs)):
@@ -191,11 +214,9 @@ def _below_the_best(logs: Floats, weights: Floats) -> float:
 
 
 @lean_kernel
-def _share_out(odds: Floats, weights: Floats, weighted: Floats, sizes: Floats) -> float:
+def _share_out(odds: Reals, weights: Floats, weighted: Reals, sizes: Floats) -> float:
     """Share each row's weight by its odds, sum that, and return the rest of the rows' log-likelihood."""
     likelihood = 0.0
-    for g in range(len(sizes)):
-        sizes[g] = 0.0
     for t in range(len(odds)):
         total = 0.0
         for g in range(len(sizes)):

@@ -1,20 +1,24 @@
 """Rows as patterns of a few neighbouring cells, so that a round of EM makes one look-up for several cells."""
 
-from collections.abc import Iterator
+import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from treemrf.core.arrays import Floats, Ints
-from treemrf.core.jit import LANES, add_lanes, lean_kernel
+from treemrf.core.arrays import Ints, offsets_of, spans
+from treemrf.core.jit import LINE_BYTES, add_line, lean_kernel
 from treemrf.core.progress import batches
 from treemrf.learning.mixture.layout import Layout
 
+Reals = NDArray[np.floating[Any]]
 Places = NDArray[np.uint32]  # Unsigned, so that a kernel need not check for a negative index.
 
 _MOST_PATTERNS = 256  # of one block of columns, so that their table stays in the cache
 _ROWS_PER_PATTERN = 16
-_ENTRIES_PER_REPORT = 2**24
+_CELLS_PER_REPORT = 2**24
+_ENTRIES_PER_PART = 2**24
+_ROWS_PER_PART = 2**16  # Single precision can sum so many.
 
 
 class Patterns:
@@ -25,63 +29,60 @@ class Patterns:
 
     def __init__(self, layout: Layout, codes: Ints) -> None:
         self._spare, most = int(layout.start[-1]), min(_MOST_PATTERNS, len(codes) // _ROWS_PER_PATTERN)
-        radix, blocks = np.diff(layout.start) + 1, [[0]]
-        for j in range(1, len(radix)):
-            if radix[blocks[-1]].prod() * radix[j] > most:
-                blocks.append([])
-            blocks[-1].append(j)
-        self._entries = np.full(
-            (sum(radix[block].prod() for block in blocks), max(map(len, blocks))), self._spare, np.uint32
+        radix, sizes = np.diff(layout.start) + 1, list[int]()
+        block_of, stride = np.empty((2, len(radix)), np.int64)
+        for j, digits in enumerate(radix.tolist()):
+            if not sizes or sizes[-1] * digits > most:
+                sizes.append(1)
+            block_of[j], stride[j] = len(sizes) - 1, sizes[-1]
+            sizes[-1] *= digits
+        lows, place = offsets_of(np.array(sizes)), np.arange(len(radix)) - np.searchsorted(block_of, block_of)
+        counts = np.diff(lows)[block_of]
+        column, pattern = np.repeat(np.arange(len(radix)), counts), spans(lows[block_of], counts)
+        digit = (pattern - lows[block_of][column]) // stride[column] % radix[column]
+        self._entries = np.full((lows[-1], place.max() + 1), self._spare, np.uint32)
+        self._entries[pattern, place[column]] = np.where(
+            digit > 0, layout.start[column] + digit - 1, self._spare
         )
-        self._of_row = np.empty((len(codes), len(blocks)), np.uint32)
-        (block_of, stride), low = np.empty((2, len(radix)), np.int64), 0
-        for index, block in enumerate(blocks):
-            self._of_row[:, index], block_of[block] = low, index
-            stride[block] = radix[block].cumprod() // radix[block]
-            digits = np.arange(radix[block].prod())[:, None] // stride[block] % radix[block]
-            entries = np.where(digits > 0, layout.start[block] + digits - 1, self._spare)
-            self._entries[low : low + len(digits), : len(block)] = entries
-            low += len(digits)
-        for part in batches(len(codes), "Fitting groups", _ENTRIES_PER_REPORT // len(radix) + 1):
+        self._of_row = np.tile(lows[:-1].astype(np.uint32), (len(codes), 1))
+        for part in batches(len(codes), "Fitting groups", _CELLS_PER_REPORT // len(radix) + 1):
             _add_digits(layout, block_of, stride, codes[part], self._of_row[part])
 
-    def counts(self, weights: Floats) -> Floats:
-        """Return (entries, groups) sums of (rows, groups) weights. A first line has the blank parents'."""
-        groups = weights.shape[1]
-        of_pattern, counts = lines(len(self._entries), groups), lines(self._spare + 1, groups)
-        for part in self._parts(groups):
-            _add_lines(self._of_row[part], _whole(weights[part]), of_pattern, True)
-        _add_lines(self._entries, of_pattern, counts, True)
-        return counts[:-1, :groups]
+    def parts(self, groups: int) -> list[slice]:
+        """Return equal runs of the rows, each of which is soon done."""
+        rows, blocks = self._of_row.shape
+        count = math.ceil(max(rows * blocks * groups / _ENTRIES_PER_PART, rows / _ROWS_PER_PART, 1))
+        return [slice(rows * index // count, rows * (index + 1) // count) for index in range(count)]
 
-    def add_up(self, logs: Floats, found: Floats) -> None:
-        """Add each row's (entries, groups) logarithms to (rows, groups), which come from `lines`."""
-        groups = logs.shape[1]
-        of_pattern, of_entry = lines(len(self._entries), groups), lines(self._spare + 1, groups)
+    def counts(self, weights: Reals, part: slice) -> Reals:
+        """Return (entries, groups) sums of a part's (rows, groups). A first line has the blank parents'."""
+        if weights.shape[1] * weights.itemsize % LINE_BYTES:
+            padded = lines(len(weights), weights.shape[1], weights.dtype)
+            padded[:, : weights.shape[1]] = weights
+            return self.counts(padded, part)[:, : weights.shape[1]]
+        of_pattern, counts = self._sums(weights)
+        _add_lines(self._of_row[part], np.ascontiguousarray(weights), of_pattern, True)
+        _add_lines(self._entries, of_pattern, counts, True)
+        return counts[:-1]
+
+    def add_up(self, logs: Reals, found: Reals, part: slice) -> None:
+        """Add the (entries, groups) logarithms of a part's rows to (rows, groups), which are `lines`."""
+        of_pattern, of_entry = self._sums(found)
         of_entry[:-1] = logs
         _add_lines(self._entries, of_pattern, of_entry, False)
-        for part in self._parts(groups):
-            _add_lines(self._of_row[part], found[part], of_pattern, False)
+        _add_lines(self._of_row[part], found, of_pattern, False)
 
-    def _parts(self, groups: int) -> Iterator[slice]:
-        rows, blocks = self._of_row.shape
-        return batches(rows, "Fitting groups", _ENTRIES_PER_REPORT // (max(groups, LANES) * blocks) + 1)
+    def _sums(self, like: Reals) -> list[Reals]:
+        return [lines(count, like.shape[1], like.dtype) for count in (len(self._entries), self._spare + 1)]
 
 
-def lines(count: int, groups: int) -> Floats:
+def lines(count: int, groups: int, kind: DTypeLike) -> Reals:
     """Return (count, groups or more) zeros, in which each row fills whole lines of the cache."""
-    width = groups + -groups % LANES
-    memory = np.zeros(count * width + LANES)
-    start = -memory.ctypes.data // memory.itemsize % LANES
+    line = LINE_BYTES // np.dtype(kind).itemsize
+    width = groups + -groups % line
+    memory = np.zeros(count * width + line, kind)
+    start = -memory.ctypes.data // memory.itemsize % line
     return memory[start : start + count * width].reshape(count, width)
-
-
-def _whole(values: Floats) -> Floats:
-    if values.shape[1] % LANES == 0:
-        return np.ascontiguousarray(values)
-    padded = lines(*values.shape)
-    padded[:, : values.shape[1]] = values
-    return padded
 
 
 @lean_kernel
@@ -94,13 +95,13 @@ def _add_digits(layout: Layout, block_of: Ints, stride: Ints, codes: Ints, patte
 
 
 @lean_kernel
-def _add_lines(places: Places, own: Floats, placed: Floats, outwards: bool) -> None:
+def _add_lines(places: Places, own: Reals, placed: Reals, outwards: bool) -> None:
     """Add each line of ``own`` to the lines of ``placed`` at its places or, inwards, those to it."""
     width = own.shape[1]
     for t in range(len(places)):
-        for g in range(0, width, LANES):
+        for g in range(0, width, LINE_BYTES // own.itemsize):
             for k in range(places.shape[1]):
                 if outwards:
-                    add_lanes(placed, places[t, k] * width + g, own, t * width + g)
+                    add_line(placed, places[t, k] * width + g, own, t * width + g)
                 else:
-                    add_lanes(own, t * width + g, placed, places[t, k] * width + g)
+                    add_line(own, t * width + g, placed, places[t, k] * width + g)

@@ -10,7 +10,7 @@ from treemrf.core.arrays import Floats, Ints, offsets_of
 from treemrf.core.jit import lean_kernel, step
 from treemrf.core.limits import check_memory
 from treemrf.core.progress import batches
-from treemrf.core.threads import side_by_side
+from treemrf.core.threads import shared_map
 from treemrf.model.spanning import spanning_forest
 from treemrf.model.tree import Forest
 
@@ -54,12 +54,11 @@ NO_RULES = Rules()
 def sparse_rows(codes: Ints, sizes: Ints) -> SparseRows:
     first = offsets_of(sizes + 1)
     usual = np.array([np.bincount(cells + 1).argmax() for cells in codes[:: len(codes) // 2000 + 1].T])
-    starts, slots = [], []
-    for part in batches(len(codes), "Counting", 2**22 // len(sizes) + 1):
-        kept = codes[part] != (usual - 1).astype(np.int16)
-        starts.append(kept.sum(axis=1))
-        slots.append((codes[part] + (first[:-1] + 1).astype(np.int16))[kept].view(np.uint16))
-    return SparseRows(first, first[:-1] + usual, offsets_of(np.concatenate(starts)), np.concatenate(slots))
+    start = offsets_of(np.count_nonzero(codes != (usual - 1).astype(np.int16), axis=1))
+    rows = SparseRows(first, first[:-1] + usual, start, np.empty(start[-1] + 1, np.uint16))
+    for part in batches(len(codes), "Counting", 2**24 // len(sizes) + 1):
+        _list_slots(rows, codes[part], start[part.start])
+    return rows
 
 
 def pair_scores(rows: SparseRows, members: Floats, prior: Floats) -> Floats:
@@ -76,10 +75,9 @@ def pair_scores(rows: SparseRows, members: Floats, prior: Floats) -> Floats:
     groups = [_Group(rows, weights, prior) for weights in members.T]
     scores = np.zeros((n, n))
     steps = sum(group.steps for group in groups)
-    for part in batches(n, "Scoring pairs of columns", _STEPS_PER_REPORT // steps + 1):
-        score = partial(_Group.scores, columns=part)
-        is_long = steps * (part.stop - part.start) > _WORTH_SHARING
-        scores[part] = sum(side_by_side(score, groups) if is_long else map(score, groups))
+    with shared_map(len(groups) if steps * n > _WORTH_SHARING else 1) as each:
+        for part in batches(n, "Scoring pairs of columns", _STEPS_PER_REPORT // steps + 1):
+            scores[part] = sum(each(partial(_Group.scores, columns=part), groups))
     return scores + scores.T
 
 
@@ -119,6 +117,15 @@ def log_gamma(x: float, curve: Floats) -> float:
     at, beyond = (bits >> _LOW_BITS) - _FIRST_POINT, (bits & (2**_LOW_BITS - 1)) / 2**_LOW_BITS
     below = curve[np.uint64(at)]
     return float(below + beyond * (curve[np.uint64(at + 1)] - below))
+
+
+@lean_kernel
+def _list_slots(rows: SparseRows, codes: Ints, at: int) -> None:
+    """Every slot is written, and only the unusual ones are kept, as a branch would often be guessed wrong."""
+    for t in range(len(codes)):
+        for j in range(codes.shape[1]):
+            slot = rows.slots[at] = rows.first[j] + 1 + codes[t, j]
+            at += slot != rows.usual[j]
 
 
 @lean_kernel
