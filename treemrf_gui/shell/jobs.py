@@ -100,10 +100,11 @@ class Jobs(QObject):
 
     def cancel(self, key: str) -> None:
         """Stop the request of this key, if there is one, and drop its result."""
-        if key in self._wanted and self._wanted[key].must_finish:
-            self._after_writing = None
-        self._drop(key)
-        self.changed.emit()
+        if key in self._wanted:
+            if self._wanted[key].must_finish:
+                self._after_writing = None
+            self._drop(key)
+            self.changed.emit()
 
     def busy(self, key: str) -> bool:
         """Return whether a result of this key is still to come."""

@@ -109,9 +109,12 @@ class Layout:
     def from_positions(cls, positions: ArrayLike) -> "Layout":
         """Return a layout with the given ``(n, 2)`` positions, in any unit."""
         points = np.array(positions, dtype=np.float64, order="C").reshape(-1, 2)
-        probes = points[:: len(points) // _NEIGHBOURS_TRIED + 1]
-        gaps = [np.hypot(*(points - probe).T) for probe in probes]
-        nearest = [gap[gap > 0].min() for gap in gaps if gap.any()]
+        unit = np.abs(points).max(initial=0) or 1.0  # Squares of the points themselves could overflow.
+        x, y = np.ascontiguousarray(points.T) / unit
+        probes = range(0, len(points), len(points) // _NEIGHBOURS_TRIED + 1)
+        squares = ((x - x[probe]) ** 2 + (y - y[probe]) ** 2 for probe in probes)
+        least = (each.min(initial=np.inf, where=each > 0) for each in squares)
+        nearest = [unit * np.sqrt(square) for square in least if square < np.inf]
         return cls(points, np.full(len(points), np.median(nearest or [1.0])), "given")
 
 

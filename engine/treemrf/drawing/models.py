@@ -65,7 +65,9 @@ def lay_out_cover(cover: Cover, kind: str, aspect: float) -> Layout:
     widths = np.where(order < n, 1.0, _EDGE_LEAF_WIDTH)
     drawn = lay_out(number[parent[order]], kind, aspect=aspect, keep_roots=True, widths=widths)
     nodes = number[:-1]
-    return replace(drawn, positions=drawn.positions[nodes], room=drawn.room[nodes], parent=parent)
+    return replace(
+        drawn, positions=drawn.positions.take(nodes, axis=0), room=drawn.room.take(nodes), parent=parent
+    )
 
 
 def _in_input_order(forest: Forest) -> Ints:
@@ -75,6 +77,6 @@ def _in_input_order(forest: Forest) -> Ints:
     place = np.empty(n, np.int32)
     place[vertices] = np.arange(n, dtype=np.int32)
     nodes = np.full((n, 2), -1, np.int32)
-    nodes[np.maximum(*place[forest.edges.T]), 0] = np.arange(n, n + len(forest.edges))
+    nodes[np.maximum(*place.take(forest.edges).T), 0] = np.arange(n, n + len(forest.edges))
     nodes[:, 1] = vertices
     return nodes[nodes >= 0]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from treemrf.core.arrays import Floats, Ints
+from treemrf.core.arrays import Array, Floats, Ints
 from treemrf.core.jit import kernel
 from treemrf.model.tree import preorder
 
@@ -19,23 +19,40 @@ class OrderedForest:
     """
 
     def __init__(self, parent: NDArray[np.integer]) -> None:
-        count = len(parent)
         self.parent = np.array(parent, dtype=np.int32)
-        order, depth, self.size = preorder(self.parent)
-        self.order = np.array(order, dtype=np.int32)
-        self.depth = np.array(depth - 1, dtype=np.int32)
-        # The walk runs in preorder numbering, where it reads memory in sequence.
-        place_of = np.empty(count, np.int32)
-        place_of[self.order] = np.arange(count, dtype=np.int32)
-        depths = self.depth[self.order]
+        self.order, depth, self.size = preorder(self.parent)
+        self.depth = depth - 1
+        self._depths = self.depth.take(self.order)
+        self._starts = np.flatnonzero(self._depths == 0)
+        sizes = np.diff(self._starts, append=len(parent))
+        self.largest = int(sizes.argmax())
+        self.heights = np.maximum.reduceat(self._depths, self._starts)
+        self.tree = self._by_vertex(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes))
+
+    @cached_property
+    def leaves(self) -> Floats:
+        return np.add.reduceat(self.size.take(self.order) == 1, self._starts, dtype=np.float64)
+
+    @property
+    def across(self) -> Floats:
+        return self._spread_out[0]
+
+    @property
+    def room(self) -> Floats:
+        return self._spread_out[1]
+
+    @cached_property
+    def _spread_out(self) -> tuple[Floats, Floats]:
+        """The walk runs in preorder, where it reads memory in sequence. Few of a layout's forests need it."""
+        count, levels = len(self.parent), self.heights.max() + 2
         across, room = np.empty(count), np.full(count, float(count))
-        _spread(depths, across, room, np.full(count + 1, -1, np.int32), np.full((count + 1, 2), -1.0))
-        trees = np.cumsum(depths == 0) - 1
-        self._starts = np.flatnonzero(depths == 0)
-        self.largest = int(np.diff(self._starts, append=count).argmax())
-        self.leaves = np.maximum.reduceat(across, self._starts) + 1
-        self.heights = np.maximum.reduceat(depths, self._starts)
-        self.tree, self.across, self.room = trees[place_of], across[place_of], room[place_of]
+        _spread(self._depths, across, room, np.full(levels, -1, np.int32), np.full((levels, 2), -1.0))
+        return self._by_vertex(across), self._by_vertex(room)
+
+    def _by_vertex(self, values: Array) -> Array:
+        found = values.copy()
+        found[self.order] = values
+        return found
 
     def per_tree_max(self, values: Floats | Ints) -> Floats:
         """Return the largest of the vertices' values in each tree."""

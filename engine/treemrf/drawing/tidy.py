@@ -24,7 +24,8 @@ def tidy(forest: OrderedForest, widths: Floats) -> tuple[Floats, Floats]:
         links, shifts, x = np.full((count, 2, 2), -1, np.int32), np.zeros((count, 2, 2)), np.zeros(count)
         _pack(children_first, forest.parent, widths, links, shifts, x)
         across += sign * x
-    by_level = order[np.argsort(forest.depth[order], kind="stable")]
+    depths = forest.depth[order].astype(np.min_scalar_type(forest.heights.max()))  # Short ones sort by radix.
+    by_level = order[np.argsort(depths, kind="stable")]
     before, after = by_level[:-1], by_level[1:]
     beside = (forest.depth[before] == forest.depth[after]) & (forest.tree[before] == forest.tree[after])
     gaps = np.where(beside, 2 * (across[after] - across[before]) / (widths[before] + widths[after]), count)

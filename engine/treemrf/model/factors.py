@@ -38,7 +38,7 @@ class Factors(LazySequence[Factor], Immutable):
         self.values = frozen(np.ascontiguousarray(values, np.float64).reshape(-1))
         self.scope_offsets = frozen(offsets_of(self.arities))
         sizes = np.ones(len(self.arities))
-        np.multiply.at(sizes, self.owners, self.state_counts[self.scopes])
+        np.multiply.at(sizes, self.owners, self.state_counts[self.scopes].astype(np.float64))
         if sizes.sum() != len(self.values):
             raise InputError(f"The tables need {sizes.sum():,.0f} entries, not {len(self.values):,}.")
         self.value_offsets = frozen(offsets_of(sizes.astype(np.int64)))

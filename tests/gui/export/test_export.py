@@ -128,6 +128,7 @@ def test_an_interrupted_animation_leaves_no_file(user, choose_file, tmp_path, in
     user.menu("File", "Export", "Animation")
     choose_file(folder / "a.gif")
     if interruption == "cancel":
+        user.window.job_status._refresh()  # By the time that its timer showed it, the job could be over.
         user.qtbot.mouseClick(user.window.job_status.cancel_button, Qt.LeftButton)
     else:
         user.click_vertex(2)

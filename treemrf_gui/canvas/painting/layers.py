@@ -16,6 +16,7 @@ BACKGROUND_VERTICES = 250_000
 _FRAME_SECONDS = 0.014
 _SETTLE_MILLISECONDS = 110
 _POLL_MILLISECONDS = 8
+_NOT_BEGUN: Future[Picture] = Future()
 
 
 class Layers(QObject):
@@ -107,16 +108,18 @@ class Layers(QObject):
             self._coming = None
             self._adopt(None)
         elif self._coming is None:
-            worker = ThreadPoolExecutor(1, "canvas")
-            wanted = self.scene, self.camera, self._pixel_ratio
-            self._coming = worker.submit(lambda: picture_of(*wanted).prepared())
-            worker.shutdown(wait=False)
+            self._coming = _NOT_BEGUN  # A new legend may move the camera again before the next poll.
             self._polling.start()
         self.changed.emit()
 
     def _collect(self) -> None:
         if self._coming is None:
             self._polling.stop()
+        elif self._coming is _NOT_BEGUN:
+            worker = ThreadPoolExecutor(1, "canvas")
+            wanted = self.scene, self.camera, self._pixel_ratio
+            self._coming = worker.submit(lambda: picture_of(*wanted).prepared())
+            worker.shutdown(wait=False)
         elif self._coming.done():
             done, self._coming, self._is_slow = self._coming, None, True
             picture = done.result()

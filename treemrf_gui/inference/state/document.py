@@ -100,8 +100,8 @@ def build(
     same_looks = old is not None and same_tree and look_alike(model, old.stream.model)
     same_input = old and same_looks and same_layout and wanted.positions is old.positions
     same_input = old and same_input and wanted.clades == old.clades
-    # Laying out takes about as long as decomposing and weighing, so it runs beside them.
-    with ThreadPoolExecutor(1, "layout") as drawer:
+    # Each layout takes about as long as decomposing and weighing, so they run beside them.
+    with ThreadPoolExecutor(2, "layout") as drawer:
         draw_model = partial(draw_input, model, wanted.layout, wanted.positions, aspect, wanted.clades)
         tree = drawer.submit(lambda: old.input if old and same_input else draw_model())
         if cover is None or (old and cover is old.stream.cover and not same_tree):

@@ -1,15 +1,15 @@
 """A model's text as UAI, BIF or Hugin NET. Each writer adds to ``notes`` what the format cannot hold."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import pairwise, product
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import count, pairwise, product, repeat
 from operator import ne
 from urllib.parse import quote
 
 import numpy as np
 
-from treemrf.core.arrays import Ints, offsets_of
+from treemrf.core.arrays import Ints, offsets_of, spans
 from treemrf.core.progress import batches
 from treemrf.core.wording import counted
 from treemrf.formats.networks.conditionals import conditional_factors, own_factors
@@ -26,7 +26,9 @@ _WORD = re.compile(rf"(?!(?:{_BIF_KEYWORDS})\Z)[A-Za-z_][\w.-]*+", re.ASCII)
 _WORD_OR_NUMBER = re.compile(rf"{_WORD.pattern}|[+-]?\d{{1,9}}", re.ASCII)
 _STRING = re.compile(r'(?:(?!["\\])[ -~])++')
 _NOT_IN_WORD = re.compile(r"\W+", re.ASCII)
-_BODIES_KEPT = 16
+_FORMS_KEPT = 16
+
+Kinds = Sequence[tuple[str, ...]]
 
 
 def uai_pieces(model: Model, notes: list[str]) -> Iterator[str]:
@@ -57,23 +59,16 @@ def bif_pieces(model: Model, notes: list[str]) -> Iterator[str]:
     factors = conditional_factors(model)
     names, kinds, spellings = _respelled(model, _WORD, _WORD_OR_NUMBER, notes)
     yield "network model {\n}\n"
-    declared, body = list(map(_bif_states, kinds)), lru_cache(_BODIES_KEPT)(partial(_bif_body, kinds))
-    for vertex, (name, kind) in enumerate(zip(names, model.states.kind_of.tolist(), strict=True)):
-        spelling = f"  property {SPELLING} = {spellings[vertex]};\n" if vertex in spellings else ""
-        yield f"variable {name} {{\n{declared[kind]}{spelling}}}\n"
-    for child, parents, parent_kinds, rows in _tables(factors, names, model.states.kind_of, ", "):
-        given = " | " + ", ".join(parents) if parents else ""
-        yield f"probability ( {child}{given} ) {{\n{body(parent_kinds) % rows}}}\n"
+    declared = [f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};\n" for own in kinds]
+    exact = {vertex: f"  property {SPELLING} = {text};\n" for vertex, text in spellings.items()}
+    yield from _variables("variable {} {{\n{}{}}}\n", names, declared, model.states.kind_of, exact)
+    yield from _tables(factors, names, kinds, model.states.kind_of, ", ", _bif_form)
 
 
-def _bif_states(own: tuple[str, ...]) -> str:
-    return f"  type discrete [ {len(own)} ] {{ {', '.join(own)} }};\n"
-
-
-def _bif_body(kinds: Sequence[tuple[str, ...]], parents: tuple[int, ...]) -> str:
-    """Return the lines of a table whose parents have these kinds of states, with %s for each row."""
-    keys = (f"({', '.join(key)})" for key in product(*(kinds[kind] for kind in parents)))
-    return "".join(f"  {key} %s;\n" for key in (keys if parents else ["table"]))
+def _bif_form(parents: Kinds) -> str:
+    keys = [f"({', '.join(key)})" for key in product(*parents)] if parents else ["table"]
+    given = " | " * bool(parents) + ", ".join(["%s"] * len(parents))
+    return f"probability ( %s{given} ) {{\n" + "".join(f"  {key} %s;\n" for key in keys) + "}\n"
 
 
 def net_pieces(model: Model, notes: list[str]) -> Iterator[str]:
@@ -81,34 +76,54 @@ def net_pieces(model: Model, notes: list[str]) -> Iterator[str]:
     names, kinds, spellings = _respelled(model, _IDENTIFIER, _STRING, notes)
     yield "net\n{\n}\n"
     listed = [" ".join(f'"{state}"' for state in own) for own in kinds]
-    for vertex, (name, kind) in enumerate(zip(names, model.states.kind_of.tolist(), strict=True)):
-        spelling = f'  {SPELLING} = "{spellings[vertex]}";\n' if vertex in spellings else ""
-        yield f"node {name}\n{{\n  states = ({listed[kind]});\n{spelling}}}\n"
-    for child, parents, parent_kinds, rows in _tables(factors, names, model.states.kind_of, " "):
-        groups = [f"({row})" for row in rows]
-        for count in (len(kinds[kind]) for kind in reversed(parent_kinds)):
-            groups = [
-                "(" + "\n    ".join(groups[at : at + count]) + ")" for at in range(0, len(groups), count)
-            ]
-        given = " | " * bool(parents) + " ".join(parents)
-        yield f"potential ({child}{given})\n{{\n  data = {groups[0]};\n}}\n"
+    exact = {vertex: f'  {SPELLING} = "{text}";\n' for vertex, text in spellings.items()}
+    yield from _variables("node {}\n{{\n  states = ({});\n{}}}\n", names, listed, model.states.kind_of, exact)
+    yield from _tables(factors, names, kinds, model.states.kind_of, " ", _net_form)
+
+
+def _net_form(parents: Kinds) -> str:
+    data, given = "(%s)", " |" * bool(parents) + " %s" * len(parents)
+    for states in reversed(parents):
+        data = "(" + "\n    ".join([data] * len(states)) + ")"
+    return f"potential (%s{given})\n{{\n  data = {data};\n}}\n"
+
+
+def _variables(
+    form: str, names: list[str], declared: list[str], kind_of: Ints, exact: dict[int, str]
+) -> Iterator[str]:
+    """Fill in a form for each variable: its name, its kind of states as ``declared``, and any exact text."""
+    for part in batches(len(names), "Writing the variables"):
+        states = map(declared.__getitem__, kind_of[part].tolist())
+        yield "".join(map(form.format, names[part], states, map(exact.get, count(part.start), repeat(""))))
 
 
 def _tables(
-    factors: Factors, names: list[str], kind_of: Ints, separator: str
-) -> Iterator[tuple[str, list[str], tuple[int, ...], tuple[str, ...]]]:
-    """Yield each table's child, its parents, their kinds of states, and its rows."""
+    factors: Factors,
+    names: list[str],
+    kinds: Kinds,
+    kind_of: Ints,
+    separator: str,
+    form: Callable[[Kinds], str],
+) -> Iterator[str]:
+    """Fill in each table's ``form``, given its parents' states. It has %s for child, parents and rows."""
+    form_of = lru_cache(_FORMS_KEPT)(lambda own: form([kinds[kind] for kind in own]))
     for part in batches(len(factors), "Writing the tables"):
-        bounds = factors.scope_offsets[part.start : part.stop + 1]
-        scopes = factors.scopes[bounds[0] : bounds[-1]]
-        named, kinds = list(map(names.__getitem__, scopes.tolist())), tuple(kind_of[scopes].tolist())
-        starts = factors.value_offsets[part.start : part.stop + 1]
-        widths = factors.state_counts[factors.scopes[bounds[1:] - 1]]
+        bounds, starts = (
+            each[part.start : part.stop + 1] for each in (factors.scope_offsets, factors.value_offsets)
+        )
+        scopes, bounds, arities = factors.scopes[bounds[0] : bounds[-1]], bounds - bounds[0], np.diff(bounds)
+        widths = factors.state_counts[scopes[bounds[1:] - 1]]
         heights = np.diff(starts) // widths
-        rows = tuple(run_texts(factors.values, starts[0] + offsets_of(np.repeat(widths, heights)), separator))
-        spans = pairwise((bounds - bounds[0]).tolist()), pairwise(offsets_of(heights).tolist())
-        for (start, end), (top, bottom) in zip(*spans, strict=True):
-            yield named[end - 1], named[start : end - 1], kinds[start : end - 1], rows[top:bottom]
+        first = offsets_of(arities + heights)[:-1]
+        places = spans(first + 1, arities)
+        places[bounds[1:] - 1] = first
+        texts = np.empty(len(scopes) + heights.sum(), object)
+        texts[places] = list(map(names.__getitem__, scopes.tolist()))
+        row_bounds = starts[0] + offsets_of(np.repeat(widths, heights))
+        texts[spans(first + arities, heights)] = run_texts(factors.values, row_bounds, separator)
+        own = tuple(kind_of[scopes].tolist())
+        forms = [form_of(own[start : end - 1]) for start, end in pairwise(bounds.tolist())]
+        yield "".join(forms) % tuple(texts.tolist())
 
 
 def _agrum_misreads(factors: Factors, bayesian: bool) -> bool:

@@ -1,7 +1,8 @@
 """XML, read as a stream and without entities, and text made fit to write into it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from xml.parsers import expat
 
 from treemrf.core.errors import InputError
@@ -13,7 +14,7 @@ _PIECE = 2**18
 _HEAD = 2**16
 _PROLOG = r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
 _ROOT = re.compile(rf"{_PROLOG}<(?:[\w.-]++:)?([A-Za-z][\w.-]*+)[\s/>]", re.DOTALL | re.IGNORECASE)
-SPECIAL = re.compile(rf'[&<>"\t\n\r]|{UNWRITABLE.pattern}')
+_SPECIAL = re.compile(rf'[&<>"\t\n\r]|{UNWRITABLE.pattern}')
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
 
 
@@ -25,7 +26,14 @@ def root_tag(source: Source) -> str:
 
 def escape(text: str) -> str:
     """Return text for an element or an attribute. A character that XML cannot hold becomes U+FFFD."""
-    return SPECIAL.sub(lambda found: _ESCAPES.get(found[0], "\ufffd"), text)
+    return _SPECIAL.sub(lambda found: _ESCAPES.get(found[0], "\ufffd"), text)
+
+
+def escape_all(texts: Sequence[str]) -> Sequence[str]:
+    """Return the `escape` of each text. Most need none, which a few scans show sooner than the pattern."""
+    whole = "".join(texts)
+    is_plain = whole.isprintable() and not any(mark in whole for mark in _ESCAPES)
+    return texts if is_plain else list(map(cache(escape), texts))
 
 
 def walk(

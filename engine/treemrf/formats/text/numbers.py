@@ -48,7 +48,8 @@ def _spelled(numbers: NDArray[Any]) -> Any:
         return texts
     # It spells whole numbers and exponents in its own way.
     odd = ~((np.abs(numbers) >= 1e-4) & (np.abs(numbers) < 1e9) & (numbers != np.floor(numbers)))
-    own = pa.array(list(map(repr, numbers[odd].tolist())), pa.string())
+    bits, which = np.unique(numbers[odd].view(np.int64), return_inverse=True)
+    own = pa.array(list(map(repr, bits.view(np.float64).tolist())), pa.string()).take(which)
     return compute.replace_with_mask(texts, pa.array(odd), own)
 
 

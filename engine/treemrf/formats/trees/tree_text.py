@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from treemrf.core.arrays import Ints
 from treemrf.core.progress import batches
-from treemrf.formats.text.markup import SPECIAL, escape
+from treemrf.formats.text.markup import escape, escape_all
 from treemrf.formats.text.numbers import number_texts
 from treemrf.model.tree import preorder
 
@@ -102,8 +101,7 @@ def _data(prefix: str, columns: Mapping[str, Column], part: slice) -> Iterator[s
                 "" if value is None or value != value else f"{tag}{_text(value)}</data>" for value in values
             ]
         else:
-            escaped = list(map(cache(escape), values)) if SPECIAL.search("".join(values)) else values
-            yield from (tag, escaped, "</data>")
+            yield from (tag, escape_all(values), "</data>")
 
 
 def _joined(count: int, *pieces: str | Sequence[str]) -> str:

@@ -40,7 +40,9 @@ class TreeOnScreen:
             length = max(length, _BETWEEN_CARDS / max(self.scale[0], self.card_pitch[0]))
         turns = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False)
         spots = positions[beside] + length * np.column_stack([np.sin(turns), np.cos(turns)])
-        near = positions[(np.abs(positions - positions[beside]) < 2 * length).all(axis=1)]
+        near = positions
+        for axis in range(2):
+            near = near.compress(np.abs(near[:, axis] - positions[beside, axis]) < 2 * length, axis=0)
         near = near[:: len(near) // 2000 + 1]
         room = np.linalg.norm(spots[:, None] - near, axis=2).min(axis=1)
         return np.asarray(spots[np.argmax(room > 0.99 * room.max())])
