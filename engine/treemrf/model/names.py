@@ -21,9 +21,8 @@ SPINS = ("-1", "+1")
 
 Item = TypeVar("Item")
 
-# Work on long lists goes in slices, so that other threads get their turn.
 _PUNCTUATION = str.maketrans(punctuation, " " * len(punctuation))
-_SLICE = 50_000
+_SLICE = 1000  # A repaint takes the interpreter lock hundreds of times, and each time waits for a slice.
 
 
 class LazySequence(Sequence[Item]):

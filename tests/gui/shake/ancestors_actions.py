@@ -57,8 +57,7 @@ def fit_and_perhaps_cancel(m):
     with m.jobs_held():
         m.click(page.fit_button)
         if m.chance(0.3) and not m.inference.undo_stack.settled:
-            m.wait_until(m.window.job_status.isVisible)
-            m.click(m.window.job_status.cancel_button)
+            m.cancel_jobs()
             return
     _adopt_and_check_tables(m)
 

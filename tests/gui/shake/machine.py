@@ -153,6 +153,13 @@ class Machine(Hands):
     def turn_to_tab(self, index):
         self.turn_to(self.window.tabs, index)
 
+    def cancel_jobs(self):
+        """Cancel until none is left, as a playing stream can have its splits priced meanwhile."""
+        self.wait_until(lambda: self.window.jobs.shown)
+        while self.window.jobs.shown:
+            self.wait_until(self.window.job_status.isVisible)
+            self.click(self.window.job_status.cancel_button)
+
     def treat_as_large(self, large):
         """Send small models and tables the way of large ones, where everything is a job."""
         for module, name, limit in _INLINE_LIMITS:

@@ -85,10 +85,7 @@ def cancel(m):
         with_small_table(m)
     with m.jobs_held():
         start(m)
-        m.wait_until(lambda: m.window.jobs.shown)
-        while m.window.jobs.shown:  # A playing stream can have its splits priced meanwhile.
-            m.wait_until(m.window.job_status.isVisible)
-            m.click(m.window.job_status.cancel_button)
+        m.cancel_jobs()
 
 
 def _start_opening(m):
