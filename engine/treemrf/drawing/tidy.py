@@ -19,9 +19,10 @@ def tidy(forest: OrderedForest, widths: Floats) -> tuple[Floats, Floats]:
     count, order = len(widths), forest.order
     postorder = np.empty(count, np.int32)
     postorder[np.arange(count) - forest.depth[order] + forest.size[order] - 1] = order
-    across = np.zeros(count)
+    across, x = np.zeros(count), np.empty(count)
+    links, shifts = np.empty((count, 2, 2), np.int32), np.empty((count, 2, 2))
     for children_first, sign in ((order[::-1].copy(), 0.5), (postorder, -0.5)):
-        links, shifts, x = np.full((count, 2, 2), -1, np.int32), np.zeros((count, 2, 2)), np.zeros(count)
+        links[:], shifts[:], x[:] = -1, 0, 0
         _pack(children_first, forest.parent, widths, links, shifts, x)
         across += sign * x
     depths = forest.depth[order].astype(np.min_scalar_type(forest.heights.max()))  # Short ones sort by radix.
