@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treemrf.columns.table import Table
-from treemrf.core.arrays import Floats, Ints
+from treemrf.core.arrays import Bools, Floats, Ints
 from treemrf.findings.cells import weights_of
 from treemrf.findings.cuts import telling_cuts
 from treemrf.learning.mixture.em import PSEUDOCOUNT, Rows
@@ -23,10 +23,12 @@ class Classifier:
     """``mixture`` has a group for each answer of the target, and is None if no column tells about it.
 
     It covers the table's ``columns``. Numeric ones have new ``cuts``, and ``lookups`` renumber all states.
+    ``telling`` marks the table's columns that plainly tell about the target; the others only stand by them.
     """
 
     shares: Floats
     columns: Ints
+    telling: Bools
     cuts: Numbers
     lookups: Sequence[Ints]
     mixture: Mixture | None
@@ -54,16 +56,17 @@ def fit_classifier(table: Table, numbers: Numbers, target: int) -> Classifier:
         lookups.append(np.append(np.where(seen, seen.cumsum() - 1, MISSING), MISSING))
     codes, sizes = _renumbered(codes, lookups), np.array([max(own.max() + 1, 1) for own in lookups])
 
-    columns, mixture = _telling_columns(Table(codes, states=sizes.tolist()), members, weights, target), None
+    telling, partners = _telling_columns(Table(codes, states=sizes.tolist()), members, weights, target)
+    columns, mixture = np.flatnonzero((telling | partners) & (sizes > 1)), None
     if len(columns):
         rows = Rows(Table(codes[:, columns], states=sizes[columns].tolist()).weighted(table.weights))
         mixture = rows.mixture(rows.forest(members), members)
     counts = weights @ members + 1 / answers
-    return Classifier(counts / counts.sum(), columns, cuts, lookups, mixture)
+    return Classifier(counts / counts.sum(), columns, telling, cuts, lookups, mixture)
 
 
-def _telling_columns(table: Table, members: Floats, weights: Floats, target: int) -> Ints:
-    """Return the columns that tell about the target by themselves, or clearly do so beside one other."""
+def _telling_columns(table: Table, members: Floats, weights: Floats, target: int) -> tuple[Bools, Bools]:
+    """Mark the columns that tell about the target alone or clearly beside one other, and those others."""
     rows, prior = sparse_rows(table.codes, table.state_counts), np.full(table.state_counts.sum(), PSEUDOCOUNT)
     pooled, within = (
         pair_scores(rows, each * weights[:, None], prior) for each in (np.ones((1, 1)), members)
@@ -71,8 +74,7 @@ def _telling_columns(table: Table, members: Floats, weights: Floats, target: int
     beside = pooled[target] + within - np.maximum(pooled, 0) > 2 * np.log(len(pooled))
     np.fill_diagonal(beside, False)
     beside[target] = beside[:, target] = False
-    telling = (pooled[target] > 0) | beside.any(axis=0) | beside.any(axis=1)
-    return np.flatnonzero(telling & (table.state_counts > 1))
+    return (pooled[target] > 0) | beside.any(axis=0), np.asarray(beside.any(axis=1))
 
 
 def _cut(table: Table, numbers: Numbers, cuts: Numbers) -> Ints:

@@ -26,6 +26,7 @@ _MOST_COLUMNS = 30
 _ROWS_PER_COLUMN = 1000  # In each fold, what a column adds is measured on at most this many.
 _TRUSTS = np.concatenate([[0], np.geomspace(0.02, 1, 25)])
 _MOST_ROWS_FOR_TRUST = 5000
+_LEAST_GAIN = 0.01  # of the baseline's log-loss
 
 
 class Prediction(Brief):
@@ -34,6 +35,7 @@ class Prediction(Brief):
     ``accuracy`` and ``log_loss`` stand beside ``baseline_accuracy`` and ``baseline_log_loss``, those of the
     column's shares alone. ``confusion`` counts rows, with the true answer down and the predicted across.
     ``columns`` lists those that matter: the nats that each tells ``alone``, and ``adds`` to the others.
+    It is empty unless the prediction ``helps``, by a clear gain in log-loss over the baseline.
     """
 
     _SHOWN = ("column", "rows", "accuracy", "log_loss")
@@ -52,7 +54,8 @@ class Prediction(Brief):
         with as_one_step(stage, 0.0):
             self._classifier = fit_classifier(table, numbers, target)
             alone = self._information(numbers)
-        listed = sorted(alone, key=alone.__getitem__, reverse=True)[:_MOST_COLUMNS]
+        telling = [j for j in alone if self._classifier.telling[j]]
+        listed = sorted(telling, key=alone.__getitem__, reverse=True)[:_MOST_COLUMNS]
 
         # Dealing the rows out in the order of their answers gives each fold its share of each.
         fold_of = np.empty(self.rows, np.int64)
@@ -81,13 +84,14 @@ class Prediction(Brief):
 
         self.accuracy, self.log_loss = self._figures(logits)
         self.baseline_accuracy, self.baseline_log_loss = self._figures(prior)
+        self.helps = self.log_loss < (1 - _LEAST_GAIN) * self.baseline_log_loss
         answers = table.states[target]
         self.confusion = pd.DataFrame(
             cross_counts(self._truth, logits.argmax(axis=1), (len(answers), len(answers))),
             pd.Index(answers, name="true"),
             pd.Index(answers, name="predicted"),
         )
-        found = [(table.names[j], alone[j], adds[j] / measured) for j in listed]
+        found = [(table.names[j], alone[j], adds[j] / measured) for j in listed if self.helps]
         self.columns = pd.DataFrame(found, columns=["column", "alone", "adds"])
 
     def probabilities(self, rows: Any) -> Floats:

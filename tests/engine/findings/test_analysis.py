@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -138,7 +140,24 @@ def test_noise_is_predicted_no_better_and_hardly_worse_than_the_baseline():
     assert found.accuracy < 0.58 and found.log_loss == pytest.approx(np.log(2), abs=0.02)
 
 
+def test_coins_beside_a_telling_column_neither_matter_nor_move(tmp_path):
+    random = np.random.default_rng(0)
+    coins = random.integers(0, 2, (600, 6))
+    coins[:, 5] = coins[:, 0] ^ (random.random(600) < 0.2)
+    findings = analyse(coins, 1)
+    assert findings.prediction(5).columns["column"].tolist() == ["v0"]
+    treemrf.write_report(findings, tmp_path / "a.html", {0: 1})
+    assert re.findall(r"(v\d) \(\d+ matching", (tmp_path / "a.html").read_text()) == ["v5"]
+
+
+def test_no_column_matters_where_the_prediction_does_not_help():
+    counts = {(0, 0): 270, (0, 1): 230, (1, 0): 225, (1, 1): 275}
+    found = treemrf.findings.Findings(np.repeat(list(counts), list(counts.values()), axis=0)).prediction(1)
+    assert not found.helps and found.columns.empty
+
+
 def test_two_columns_that_tell_only_together_are_used():
     coins = np.random.default_rng(0).integers(0, 2, (400, 6))
     coins[:, 5] = coins[:, 0] ^ coins[:, 1]
-    assert treemrf.findings.Findings(coins).prediction(5).accuracy == 1
+    found = treemrf.findings.Findings(coins).prediction(5)
+    assert found.accuracy == 1 and set(found.columns["column"]) == {"v0", "v1"}

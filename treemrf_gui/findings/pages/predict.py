@@ -13,7 +13,6 @@ from treemrf_gui.look.rich_text import muted
 from treemrf_gui.widgets.form import row_of
 
 _MOST_COLUMNS = 15
-_LEAST_GAIN = 0.01  # of the baseline's log-loss
 
 
 class PredictPage(Page):
@@ -70,7 +69,7 @@ class PredictPage(Page):
 
 
 def _verdict(result: Prediction) -> str:
-    if result.log_loss >= (1 - _LEAST_GAIN) * result.baseline_log_loss:
+    if not result.helps:
         return "The other columns do not help to predict it."
     return (
         f"The other columns get it right in {result.accuracy:.0%} of rows, "

@@ -26,6 +26,7 @@ from treemrf.formats.text.output import writing_text
 REPORT_EXTENSIONS = (".html", ".htm")
 
 _MOST_LINKS, _MOST_CROSS_TABLES, _MOST_MOVED, _MOST_LISTED = 200, 30, 6, 10
+_LEAST_MOVE = 0.005  # Less is lost in whole percentages.
 _ROWS_FOR_BLANKS = 2000
 
 
@@ -170,6 +171,10 @@ def _what_if(findings: Findings, fixed: Mapping[Any, Name]) -> Iterator[Html]:
     yield tag("h2", "What if")
     yield tag("p", f"{counted(findings.matching(fixed), 'row')} answered:")
     yield _list([f"{rows.names[j]} = {rows.states[j][state_index(rows, j, a)]}" for j, a in answers.items()])
+    moves = moves[moves["moved"] >= _LEAST_MOVE]
+    if moves.empty:
+        yield tag("p", "No other column then moves.")
+        return
     yield tag(
         "p",
         "These columns then move most. The model draws on all rows, so it is steady where few match, but it "
