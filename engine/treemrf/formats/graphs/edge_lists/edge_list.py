@@ -17,7 +17,14 @@ from treemrf.core.wording import counted, examples, quoted
 from treemrf.formats.graphs.edge_lists.comments import Comments
 from treemrf.formats.graphs.edge_lists.edge_columns import EdgeColumns, find_columns, not_edges
 from treemrf.formats.graphs.edge_lists.edge_rows import edge_rows
-from treemrf.formats.graphs.edge_lists.name_codes import BLANK, NameCodes, keep_names, without_decimals
+from treemrf.formats.graphs.edge_lists.name_codes import (
+    BLANK,
+    NO_BREAK,
+    NameCodes,
+    keep_names,
+    with_plain_spaces,
+    without_decimals,
+)
 from treemrf.formats.graphs.graph import Graph, graph_model, simplify
 from treemrf.formats.text.rows import SEPARATORS, SPACE, Batch
 from treemrf.formats.text.saved_cells import unguarded
@@ -104,7 +111,12 @@ class _Rows:
     def graph(self) -> Graph:
         codes, names = self.codes.finish()
         pairs, names = without_decimals(codes.reshape(-1, 2), names)
+        pairs, twins = with_plain_spaces(pairs, names) if NO_BREAK in self.source.text else (pairs, [])
         notes = [*self.columns.notes, *self._blank_missing_parents(names, pairs)]
+        if twins:
+            notes.append(
+                f"Took a no-break space for a plain one in {counted(len(twins), 'name')}: {examples(twins)}."
+            )
         is_edge = np.minimum(*pairs.T) != BLANK
         if not is_edge.any():
             raise self.source.error("it holds no edges.")

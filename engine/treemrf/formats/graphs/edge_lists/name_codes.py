@@ -16,6 +16,7 @@ from treemrf.formats.text.saved_cells import as_typed
 from treemrf.model.names import Listed, Numbered
 
 BLANK = -1
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 _MOST_WORDS = 3
 _SLICE = 20_000
@@ -101,6 +102,14 @@ def without_decimals(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[
     mixed = any(column.any() and not column.all() for column in columns)
     loops = (merged[:, 0] == merged[:, 1]) & (pairs[:, 0] != pairs[:, 1])
     return (pairs, names) if mixed or loops.any() else (merged, merged_names)
+
+
+def with_plain_spaces(pairs: Ints, names: Sequence[str]) -> tuple[Ints, list[str]]:
+    """Take a name with a no-break space for its twin with a plain one, and return those twins too."""
+    plain = {name.replace(NO_BREAK, " ") for name in names if NO_BREAK in name}
+    code_of = {name: code for code, name in enumerate(names) if name in plain}
+    merged = [code_of.get(name.replace(NO_BREAK, " "), code) for code, name in enumerate(names)]
+    return np.array([*merged, BLANK], pairs.dtype)[pairs], list(code_of)
 
 
 def keep_names(names: Sequence[str], kept: Ints) -> tuple[Ints, Sequence[str]]:

@@ -123,6 +123,13 @@ def test_two_spellings_that_split_the_tree_are_pointed_out(read):
     assert "“Bern” and “BERN”" in read("a.csv", "from,to\nThun,Bern\nBERN,Biel\n").notes[0]
 
 
+def test_a_no_break_space_does_not_split_a_vertex(read):
+    model = read("a.csv", "from,to\nNew York,Boston\nNew\xa0York,Albany\nAlbany,St\xa0Paul\n")
+    assert model.names == ["New York", "Boston", "Albany", "St\xa0Paul"]
+    assert model.edges.tolist() == [[0, 1], [0, 2], [2, 3]]
+    assert "Took a no-break space for a plain one in 1 name: “New York”." in model.notes
+
+
 def test_a_graph_with_a_cycle_is_a_network_whose_neighbours_agree(read):
     graph = read("a.txt", "x a\na b\nb c\nc a\na c\n")
     assert is_bare(graph) and graph.factors[3].table.round(9).tolist() == [[0.9, 0.1], [0.1, 0.9]]
