@@ -68,7 +68,7 @@ class PaneSwitches(QObject):
             panes.setFocusProxy(decomposition if model.isHidden() else model)
 
     def _show(self, place: int, shown: bool) -> None:
-        self._lent.clear()
+        self._lent = [part for part in self._lent if part is not self._parts[place]]
         if place < 2 and not shown:
             self._parts[1 - place].show()
         self._parts[place].setVisible(shown)

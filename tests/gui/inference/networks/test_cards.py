@@ -110,6 +110,15 @@ def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_ba
     assert not decomposition.isChecked()
 
 
+def test_bringing_the_decomposition_back_leaves_the_side_to_return_with_the_next_model(driver, chain):
+    _, decomposition, side = driver.tab.toolbar.switches
+    driver.tab._switches.make_room(lambda width: float(width == driver.tab.window().width()))
+    assert not decomposition.isChecked() and not side.isChecked()
+    driver.press(decomposition)
+    driver.open(survey(chain, 3))
+    assert decomposition.isChecked() and side.isChecked()
+
+
 def test_the_card_of_a_dot_hides_no_other_dot(driver, chain, monkeypatch):
     driver.open(survey(chain, 21))
     for switch in driver.tab.toolbar.switches:
