@@ -103,6 +103,8 @@ def test_a_header_that_format_1_took_for_a_record_is_pointed_out(head, is_new):
     [
         ("a.csv", "colour,size\ngreen,huge\n" + "red,small\nblue,big\n" * 15, "first record"),
         ("a.csv", "colour,size\n" + "red,small\nblue,big\n" * 15, ""),
+        ("a.csv", "Tea,Coffee,Milk\n" + "x,,\n,x,x\n,,\nx,x,\n" * 8, "nothing ticked"),
+        ("a.csv", "Who,,Marks,\nsex,town,a,b\n" + "m,Rome,1,2\nf,Oslo,2,3\nf,Rome,3,1\n" * 8, "group names"),
         ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\nx,y\n{0 y}\ny,y\n", "sparse"),
         ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\n{1 y}\n{0 y}\n", ""),
         ("a.arff", "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\nx,y\ny,x\n", ""),
