@@ -111,7 +111,9 @@ class _Rows:
     def graph(self) -> Graph:
         codes, names = self.codes.finish()
         pairs, names = without_decimals(codes.reshape(-1, 2), names)
-        pairs, twins = with_plain_spaces(pairs, names) if NO_BREAK in self.source.text else (pairs, [])
+        twins: list[str] = []
+        if NO_BREAK in self.source.text:
+            pairs, names, twins = with_plain_spaces(pairs, names)
         notes = [*self.columns.notes, *self._blank_missing_parents(names, pairs)]
         if twins:
             notes.append(

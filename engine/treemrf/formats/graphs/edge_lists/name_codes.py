@@ -104,12 +104,13 @@ def without_decimals(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[
     return (pairs, names) if mixed or loops.any() else (merged, merged_names)
 
 
-def with_plain_spaces(pairs: Ints, names: Sequence[str]) -> tuple[Ints, list[str]]:
+def with_plain_spaces(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[str], list[str]]:
     """Take a name with a no-break space for its twin with a plain one, and return those twins too."""
-    plain = {name.replace(NO_BREAK, " ") for name in names if NO_BREAK in name}
-    code_of = {name: code for code, name in enumerate(names) if name in plain}
-    merged = [code_of.get(name.replace(NO_BREAK, " "), code) for code, name in enumerate(names)]
-    return np.array([*merged, BLANK], pairs.dtype)[pairs], list(code_of)
+    twins = {name.replace(NO_BREAK, " ") for name in names if NO_BREAK in name}.intersection(names)
+    again = NameCodes()
+    again.add([plain if (plain := name.replace(NO_BREAK, " ")) in twins else name for name in names])
+    codes, merged_names = again.finish()
+    return np.append(codes, BLANK)[pairs], merged_names, sorted(twins)
 
 
 def keep_names(names: Sequence[str], kept: Ints) -> tuple[Ints, Sequence[str]]:

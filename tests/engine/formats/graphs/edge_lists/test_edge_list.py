@@ -124,7 +124,7 @@ def test_two_spellings_that_split_the_tree_are_pointed_out(read):
 
 
 def test_a_no_break_space_does_not_split_a_vertex(read):
-    model = read("a.csv", "from,to\nNew York,Boston\nNew\xa0York,Albany\nAlbany,St\xa0Paul\n")
+    model = read("a.csv", "from,to\nNew\xa0York,Boston\nNew York,Albany\nAlbany,St\xa0Paul\n")
     assert model.names == ["New York", "Boston", "Albany", "St\xa0Paul"]
     assert model.edges.tolist() == [[0, 1], [0, 2], [2, 3]]
     assert "Took a no-break space for a plain one in 1 name: “New York”." in model.notes
