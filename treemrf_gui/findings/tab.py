@@ -23,6 +23,7 @@ from treemrf_gui.learning.preview.dialog import PreviewDialog
 from treemrf_gui.learning.state import snapshot as learning
 from treemrf_gui.look.theme import Space
 from treemrf_gui.shell.actions import Action
+from treemrf_gui.shell.dialogs import show_notes
 from treemrf_gui.shell.jobs import Jobs
 from treemrf_gui.shell.tab import Tab
 from treemrf_gui.widgets.boxes import FLUSH, filled
@@ -198,7 +199,7 @@ class FindingsTab(Tab):
 
     def _show_notes(self) -> None:
         self._show_hint()
-        self.banner.note(*self.state.document.table.notes)
+        show_notes(self, "How the table was read", self.state.document.table.notes)
 
     def _show_choices(self) -> None:
         self.banner.clear()

@@ -193,6 +193,8 @@ class InferenceTab(Tab):
         self.banner.hint(self.tool.advice())
         self.banner.note(*self.state.model.notes)
         self._switches.make_room(self.panes.card_zoom_in)
+        if self.panes.decomposition.isHidden():
+            self.banner.hint(f"{self.tool.advice()} F8 shows or hides the decomposition.")
         self.panes.setFocus()
 
     def _show_status(self) -> None:

@@ -27,6 +27,7 @@ from treemrf_gui.learning.state.store import LearningState
 from treemrf_gui.learning.timeline import Timeline
 from treemrf_gui.learning.toolbar import Toolbar
 from treemrf_gui.shell.actions import Action
+from treemrf_gui.shell.dialogs import show_notes
 from treemrf_gui.shell.file_dialogs import ask_to_open
 from treemrf_gui.shell.jobs import Jobs
 from treemrf_gui.shell.tab import Tab
@@ -241,8 +242,8 @@ class LearningTab(Tab):
             self.banner.note(text)
 
     def _show_all_notes(self) -> None:
-        self.banner.note(*self.state.document.notes)
-        self.banner.add_note("", {"Columns…": self._choose_columns})
+        self._show_notes()
+        show_notes(self, "How the table was read", self.state.document.notes)
 
     def _offer_to_resume(self) -> None:
         run = self.state.run

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QListWidget,
     QMessageBox,
+    QPlainTextEdit,
     QVBoxLayout,
     QWidget,
 )
@@ -59,6 +60,19 @@ def choose(
     label = QLabel(prompt, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
     filled(QVBoxLayout(dialog), label, choices, buttons)
     dialog.accepted.connect(lambda: chosen(choices.currentRow()))
+    dialog.open()
+
+
+def show_notes(parent: QWidget, title: str, notes: Sequence[str]) -> None:
+    """Show more notes than a banner holds, each as a paragraph."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(720, 480)
+    text = described(QPlainTextEdit("\n\n".join(notes), readOnly=True), title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    filled(QVBoxLayout(dialog), text, buttons)
     dialog.open()
 
 

@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QPlainTextEdit
 
 from treemrf.core.progress import report
 from treemrf.learning import Run, learn
@@ -162,6 +163,21 @@ def test_keys_zoom_the_plots_around_the_current_round(user):
     assert places() == pytest.approx([here, here + 2 * (there - here)])
     user.key(Qt.Key_0, Qt.ControlModifier)
     assert places() == pytest.approx([here, there])
+
+
+def test_all_notes_are_shown_however_many(user, tmp_path):
+    lines = [[f"answer {j}" for j in range(40)]]
+    lines += [[str(-90 - j if i == j else (i + j) % 5 + 1) for j in range(40)] for i in range(60)]
+    lines += [[f"{word}{j}" for j in range(40)] for word in ("Word", "WORD") * 2]
+    (path := tmp_path / "wide.csv").write_text("\n".join(map(",".join, lines)))
+    user.tab.open_files([path])
+    user.opened()
+    notes = user.state.document.notes
+    user.click(user.tab.banner.buttons["All notes"])
+    text = user.tab.findChild(QPlainTextEdit)
+    assert len("".join(notes)) > 1500 and text.toPlainText().split("\n\n") == list(notes)
+    user.qtbot.keyClick(text, Qt.Key_Escape)
+    assert "Columns…" in user.tab.banner.buttons
 
 
 def test_rows_that_are_grouped_say_so_until_they_are_shuffled(user, tmp_path):

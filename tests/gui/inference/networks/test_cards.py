@@ -96,7 +96,7 @@ def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_ba
     view, (_, decomposition, side) = driver.panes.input, driver.tab.toolbar.switches
     driver.open(survey(chain, 21))
     driver.qtbot.waitUntil(lambda: view.camera.card_zoom > 0)
-    assert not decomposition.isChecked()
+    assert not decomposition.isChecked() and "F8" in driver.tab.banner.text
     driver.tab.commands["tool.split"].trigger()
     assert decomposition.isChecked()
     driver.open(survey(chain, 21))
