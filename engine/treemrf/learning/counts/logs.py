@@ -6,6 +6,7 @@ so that weights that are equal on paper, or zero, are so here too.
 """
 
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from treemrf.core.limits import check_memory
 
 # A row adds less than 2^7 nats to a weight, which leaves this many bits for the rows and the fraction.
 _BITS = 55
+_MOST_FACTORED = 2**17  # for a pseudocount such as 37/100. Ties need small counts.
 
 
 class Logs(NamedTuple):
@@ -46,10 +48,13 @@ def predictive_logs(state_counts: Ints, rows: int, pseudocount: float) -> Logs:
     offsets = offsets_of(lengths)
     check_memory(8 * int(offsets[-1]) + 72 * rows, f"A pseudocount of {pseudocount:g} on {rows:,} rows")
 
-    whole_logs = _whole_logs(2 * length + int(ks[-1]), unit)
+    over = Fraction(repr(float(pseudocount))).denominator
+    over = over if over < _MOST_FACTORED else 0
+    factored = min(over * (length + ks[-1] * float(pseudocount) + 1), _MOST_FACTORED)
+    whole_logs = _whole_logs(max(2 * length + int(ks[-1]), int(factored)), unit)
     values = np.empty(offsets[-1], np.int64)
     for base, low, high in zip(bases.tolist(), offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
-        _sum_logs(base, float(pseudocount), unit, whole_logs, values[low:high])
+        _sum_logs(base, float(pseudocount), over, unit, whole_logs, values[low:high])
     start = np.zeros(ks[-1] + 1, np.int64)
     start[ks] = offsets[piece_of] + shift
     return Logs(values, start, np.diff(values[start[1] :][:length]), unit, rows)
@@ -94,14 +99,16 @@ def _sieve(logs: Ints, unit: float) -> None:
 
 
 @lean_kernel
-def _sum_logs(base: float, pseudocount: float, unit: float, whole_logs: Ints, sums: Ints) -> None:
+def _sum_logs(base: float, pseudocount: float, over: int, unit: float, whole_logs: Ints, sums: Ints) -> None:
+    """``over`` is the pseudocount's denominator, or 0 if that is large."""
     sums[0] = 0
     for count in range(len(sums) - 1):
         number = (base + count) / pseudocount
         nearest = round(number)
         if nearest < len(whole_logs) and abs(number - nearest) <= 1e-13 * number:
             sums[count + 1] = sums[count] + whole_logs[nearest]
-        elif pseudocount % 1 == 0 and max(base + count, pseudocount) < len(whole_logs):
-            sums[count + 1] = sums[count] + whole_logs[int(base) + count] - whole_logs[int(pseudocount)]
+        elif 0 < over * max(base + count, pseudocount) < len(whole_logs) - 1:
+            above, below = round(over * (base + count)), round(over * pseudocount)
+            sums[count + 1] = sums[count] + whole_logs[above] - whole_logs[below]
         else:
             sums[count + 1] = sums[count] + round(math.log(number) / unit)
