@@ -170,3 +170,18 @@ def test_weights_that_tie_on_paper_tie_with_a_whole_pseudocount(pseudocount):
         codes = random_rows(seed, 12, sizes, 0.1)
         expected = [each.loss for each in plain.play(codes, sizes, settings, codes[:1])]
         np.testing.assert_allclose(Run(Table(codes, states=sizes), settings).compute().loss, expected)
+
+
+def test_weights_that_tie_on_paper_tie_with_a_fractional_pseudocount():
+    sizes, settings = (2, 3, 2, 2), Settings(perturbation=0, pseudocount=0.37, spanning=True)
+    codes = np.transpose(
+        [
+            [0, 1, -1, 0, 1, -1, 1, 0, 1],
+            [-1, 0, 2, 0, -1, 0, 1, 2, 0],
+            [1, 1, 0, 1, 0, 0, 1, 0, 1],
+            [1, 0, 0, 0, 1, 0, 1, 1, 1],
+        ]
+    )
+    cursor = Run(Table(codes, states=sizes), settings).compute().cursor()
+    for t, expected in enumerate(plain.play(codes, sizes, settings, codes[:1])[: len(codes)]):
+        assert plain.edge_list(cursor.seek(t).played.edges) == expected.forest
