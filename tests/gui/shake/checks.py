@@ -102,7 +102,11 @@ def check_findings(tab, choices):
 
 def _check_tree(tab, work):
     scene, marginals = tab.panes.input.scene, work.answer[1]
-    assert list(scene.names) == work.names
+    assert list(tab.state.model.names) == work.names and len(set(scene.names)) == len(work.names)
+    for shown, name in zip(scene.names, work.names, strict=True):
+        # Where cards have the whole names, the dots have words of them that tell them apart.
+        words = re.findall(r"\w+", shown)
+        assert shown == name or (scene.cards and words and all(word in name for word in words))
     assert edge_list(scene.edges[0].pairs) == edge_list(work.edges)
     assert_allclose(tab.state.marginals, marginals, atol=1e-9)
     if tab.panes.colouring is None and scene.layout.phylogram is not None:

@@ -183,5 +183,5 @@ def test_weights_that_tie_on_paper_tie_with_a_fractional_pseudocount():
         ]
     )
     cursor = Run(Table(codes, states=sizes), settings).compute().cursor()
-    for t, expected in enumerate(plain.play(codes, sizes, settings, codes[:1])[: len(codes)]):
+    for t, expected in zip(range(len(codes)), plain.play(codes, sizes, settings, codes[:1]), strict=False):
         assert plain.edge_list(cursor.seek(t).played.edges) == expected.forest
