@@ -279,11 +279,11 @@ def turn_dial(m):
         need(m.work.plain and 0 < old < 1)
         m.aim(slider)  # A page that has only just come forward may still change its width.
         shares = old, *(each for each in m.rng.permutation([0.2, 0.5, 0.75]) if abs(each - old) > 0.1)
-        m.drag(
-            slider, [QPoint(round(7 + each * (slider.width() - 14)), slider.height() // 2) for each in shares]
-        )
+        length = slider.width() - 14
+        m.drag(slider, [QPoint(round(7 + each * length), slider.height() // 2) for each in shares])
         value = slider.value() / 100
-        assert abs(value - shares[-1]) < 0.06
+        # A playing stream moves the selection, and the page's scroll bar can come or go with it.
+        assert min(abs(value - shares[-1] * scale) for scale in (1, length / (slider.width() - 14))) < 0.06
     work = replace(m.work, noise=value) if name == "noise" else m.work.agreeing(value)
     expect_edit(m, work)
 
