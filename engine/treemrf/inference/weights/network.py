@@ -77,6 +77,7 @@ class NetworkWeights:
             held = deepcopy(held, {id(held.terms): held.terms})
         held.cells[:] = likelihoods
         self._recompute(held)
+        mine: Any  # All but the terms, which are shared, are arrays.
         for mine, theirs in zip(self.held, held, strict=True):
             if mine is not theirs:
                 mine[:] = theirs
