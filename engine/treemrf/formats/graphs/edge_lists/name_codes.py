@@ -94,10 +94,7 @@ def without_decimals(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[
     decimal = np.fromiter(map(ne, plain, names), np.bool_)
     if not decimal.any():
         return pairs, names
-    again = NameCodes()
-    again.add(plain)
-    codes, merged_names = again.finish()
-    merged = np.append(codes, BLANK)[pairs]
+    merged, merged_names = _renamed(pairs, plain)
     columns = (decimal[column[~np.isin(column, [BLANK, *words])]] for column in pairs.T)
     mixed = any(column.any() and not column.all() for column in columns)
     loops = (merged[:, 0] == merged[:, 1]) & (pairs[:, 0] != pairs[:, 1])
@@ -107,10 +104,8 @@ def without_decimals(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[
 def with_plain_spaces(pairs: Ints, names: Sequence[str]) -> tuple[Ints, Sequence[str], list[str]]:
     """Take a name with a no-break space for its twin with a plain one, and return those twins too."""
     twins = {name.replace(NO_BREAK, " ") for name in names if NO_BREAK in name}.intersection(names)
-    again = NameCodes()
-    again.add([plain if (plain := name.replace(NO_BREAK, " ")) in twins else name for name in names])
-    codes, merged_names = again.finish()
-    return np.append(codes, BLANK)[pairs], merged_names, sorted(twins)
+    spaced = [plain if (plain := name.replace(NO_BREAK, " ")) in twins else name for name in names]
+    return *_renamed(pairs, spaced), sorted(twins)
 
 
 def keep_names(names: Sequence[str], kept: Ints) -> tuple[Ints, Sequence[str]]:
@@ -122,6 +117,14 @@ def keep_names(names: Sequence[str], kept: Ints) -> tuple[Ints, Sequence[str]]:
         return kept, chosen
     numbers = np.fromiter((int(name) for name in chosen), np.int64, len(chosen))
     return kept[np.argsort(numbers)], _as_names(np.sort(numbers))
+
+
+def _renamed(pairs: Ints, names: list[str]) -> tuple[Ints, Sequence[str]]:
+    """Give each code its new name. Codes whose names are now equal become one."""
+    again = NameCodes()
+    again.add(names)
+    codes, distinct = again.finish()
+    return np.append(codes, BLANK)[pairs], distinct
 
 
 def _as_names(ascending: Ints) -> Sequence[str]:
