@@ -13,6 +13,9 @@ class SidePages(QTabWidget):
     wanted = Signal()
     """A page has been asked for, so the pages must not stay hidden."""
 
+    narrowing = Signal()
+    """A page is about to leave, and with it the need for some of the width."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setTabBar(_Titles())
@@ -25,6 +28,14 @@ class SidePages(QTabWidget):
     def setCurrentWidget(self, page: QWidget) -> None:
         super().setCurrentWidget(page)
         self.wanted.emit()
+
+    def offer(self, page: QWidget, offered: bool) -> None:
+        """List a page among the titles, or take it off."""
+        if not offered and self.isTabVisible(self.indexOf(page)):
+            self.narrowing.emit()
+            if self.currentWidget() is page:
+                self.setCurrentIndex(0)
+        self.setTabVisible(self.indexOf(page), offered)
 
     def page(self, title: str) -> QWidget:
         page = self.widget([self.tabText(index) for index in range(self.count())].index(title))

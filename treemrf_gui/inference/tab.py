@@ -140,6 +140,13 @@ class InferenceTab(Tab):
         splitter.setStretchFactor(0, 1)
         splitter.setCollapsible(0, False)
         splitter.setSizes([3 * _SIDE_WIDTH, _SIDE_WIDTH])
+
+        def keep_width() -> None:
+            """An edit can end a page, and the slider that makes it must not move from under the pointer."""
+            if self.side.isVisible():
+                splitter.setSizes(splitter.sizes())
+
+        self.panels.narrowing.connect(keep_width)
         parts = self.toolbar, self.banner, splitter, self.transport
         self.column = filled(QVBoxLayout(self), *parts, grows=splitter, spacing=0, margins=FLUSH)
         self.setFocusProxy(self.panes)

@@ -305,6 +305,21 @@ def test_marginals_follow_a_slider_live_and_one_drag_is_one_undo_step(editor):
     editor.check(agreeing(5, PATH, 0.9, 0.1), {0: 1})
 
 
+def test_a_slider_holds_still_when_its_drag_ends_belief_propagation(editor):
+    editor.open(generate("path", 5, noise=0.5))
+    usual = editor.driver.tab.side.width()
+    editor.driver.key(Qt.Key_B)
+    editor.wait()
+    titles, slider = editor.driver.tab.panels.tabBar(), editor.panel.noise.slider
+    editor.driver.qtbot.mouseClick(titles, Qt.LeftButton, pos=titles.tabRect(3).center())
+    before = slider.mapToGlobal(slider.rect().topLeft()), slider.width()
+    assert slider.isVisible() and editor.driver.tab.side.width() > usual
+    editor.drag(slider, [QPoint(slider.width() // each, slider.height() // 2) for each in (2, 3, 4)])
+    editor.wait()
+    assert editor.driver.transport.isVisible()
+    assert (slider.mapToGlobal(slider.rect().topLeft()), slider.width()) == before
+
+
 def test_a_noise_that_makes_the_labels_impossible_is_refused_and_the_number_goes_back(editor):
     editor.open(generate("path", 5, agreement=1, noise=0.1), labelled=[0, 4, 4])
     editor.type(editor.panel.noise.box, "0.25")

@@ -24,9 +24,7 @@ def install(tab: InferenceTab) -> None:
         """Any other model sees none of this."""
         document = tab.state.document
         is_wanted = has_ancestors(tab.state.model, document.trait.name)
-        if not is_wanted and tab.panels.currentWidget() is page:
-            tab.panels.setCurrentIndex(0)
-        tab.panels.setTabVisible(tab.panels.indexOf(page), is_wanted)
+        tab.panels.offer(page, is_wanted)
         for name in ("page.ancestors", "export.ancestors"):
             tab.commands[name].setVisible(is_wanted)
         tab.commands["export.figure"].setVisible(document.input.layout.phylogram is not None)
@@ -45,7 +43,7 @@ def install(tab: InferenceTab) -> None:
     tab.add_actions(export_actions(tab, rows))
     page, millimetres = AncestorsPage(tab), list(FULL_PAGE)
     tab.add_panel(page, "Ancestors", "How the trait changed: its rates, and its history")
-    tab.panels.setTabVisible(tab.panels.indexOf(page), False)
+    tab.panels.offer(page, False)
     tab.state.document_changed.connect(follow)
     tab.state.document_changed.connect(follow_trait)
     tab.menu_opening.connect(partial(clades.extend_menu, tab))

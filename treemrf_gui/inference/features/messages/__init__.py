@@ -12,8 +12,7 @@ def install(tab: InferenceTab) -> None:
     bar = MessageBar(tab)
     page = MessagesPage(tab, bar)
     tab.add_panel(page, "Messages", "What belief propagation sends, and how it is worked out")
-    place = tab.panels.indexOf(page)
-    tab.panels.setTabVisible(place, False)
+    tab.panels.offer(page, False)
 
     def switch(mode: str, on: bool) -> None:
         bar.set_mode(mode if on else "")
@@ -21,12 +20,10 @@ def install(tab: InferenceTab) -> None:
     def follow() -> None:
         for mode in (PLAY, RACE):
             tab.commands[f"messages.{mode}"].setChecked(bar.mode == mode)
-        if not bar.mode and tab.panels.currentWidget() is page:
-            tab.panels.setCurrentIndex(0)
-        tab.panels.setTabVisible(place, bool(bar.mode))
+        tab.panels.offer(page, bool(bar.mode))
         tab.commands["page.messages"].setVisible(bool(bar.mode))
         if bar.mode:
-            tab.panels.setCurrentIndex(place)
+            tab.panels.setCurrentIndex(tab.panels.indexOf(page))
 
     tab.add_actions([
         Action("messages.play", "Belief propagation", partial(switch, PLAY), "Tools", "B",
