@@ -14,8 +14,8 @@ from treemrf.formats.results.markup import Html, percent, tag
 
 _RADIUS, _LEVEL, _WIDEST, _TALLEST = 8.0, 50.0, 760.0, 2400.0
 _MOST_NAMED = 300
-_ROW, _PAD, _BAR, _FIGURE, _MOST_BARS, _TITLE_LETTERS = 16, 7, 44, 38, 8, 24
-_TINT, _TRACK = "#e3eefb", "#e4e8ee"
+_ROW, _PAD, _FIGURE, _MOST_BARS, _TITLE_LETTERS = 16, 7, 56, 7, 24
+_TINT, _BAR_OPACITY = "#e3eefb", 0.42
 
 
 def dots_panel(
@@ -51,7 +51,7 @@ def card_sizes(vertices: Vertices) -> Floats:
     sizes = []
     for vertex, name in enumerate(vertices.names):
         title, rows = _title(name), [words for words, _ in _rows(vertices, vertex)]
-        bars = max(map(width_of, rows)) + (6 + _BAR + _FIGURE) * (vertices.shares is not None)
+        bars = max(map(width_of, rows)) + _FIGURE * (vertices.shares is not None)
         sizes.append((max(bars, *(width_of(line, TYPE + 1) for line in title)), _ROW * len(title + rows)))
     return np.asarray(np.add(sizes, 2 * _PAD))
 
@@ -115,20 +115,20 @@ def _rows(vertices: Vertices, vertex: int) -> list[tuple[str, list[int]]]:
 
 def _card(vertices: Vertices, vertex: int, width: float, height: float) -> Iterator[Html]:
     fill, stroke = (_TINT, INK) if vertex in vertices.labels else (PAPER, LINE)
-    name, y = vertices.names[vertex], _PAD + _ROW / 2
+    name, y = vertices.names[vertex], (_PAD + _ROW) / 2
     yield tag("rect", tag("title", name), width=width, height=height, rx=5, fill=fill, stroke=stroke)
     for line in _title(name):
         yield text(line, _PAD, y, font_weight="bold")
         y += _ROW
+    rule = y + (_PAD - _ROW) / 2 - 1
+    yield tag("line", x1=0, y1=rule, x2=width, y2=rule, stroke=stroke)
+    y += _PAD - 1
     for words, states in _rows(vertices, vertex):
-        yield text(words, _PAD, y)
         if vertices.shares is not None:
-            share, bar = (
-                vertices.shares[vertex, states].sum(),
-                {"x": width - _PAD - _FIGURE - _BAR, "y": y - 4},
-            )
-            yield tag("rect", width=_BAR, height=9, fill=_TRACK, **bar)
+            share = vertices.shares[vertex, states].sum()
             colour = state_colour(states[0], vertices.states[vertex]) if len(states) == 1 else LINE
-            yield tag("rect", width=_BAR * share, height=9, fill=colour, **bar)
+            bar = {"x": 3, "y": y - _ROW / 2, "width": (width - 6) * share, "height": _ROW - 1}
+            yield tag("rect", fill=colour, fill_opacity=_BAR_OPACITY, **bar)
             yield text(percent(share), width - _PAD, y, text_anchor="end")
+        yield text(words, _PAD, y)
         y += _ROW

@@ -84,8 +84,9 @@ def figure_of(*panels: Panel) -> Figure:
             x += needed + 10
         left, bottom = left + width + _GAP, max(bottom, y + _MARGIN + 4)
     title = " | ".join(f"{panel.title}, {panel.subtitle}" for panel in panels)
-    paper = tag("rect", width="100%", height="100%", fill=PAPER)
-    return Figure(svg(left - _GAP + _MARGIN, bottom, title, paper, *parts, font_size=TYPE, fill=INK), title)
+    right = left - _GAP + _MARGIN
+    paper = tag("rect", width=right, height=bottom, fill=PAPER)  # Qt's viewers would read 100% as 100 pixels.
+    return Figure(svg(right, bottom, title, paper, *parts, font_size=TYPE, fill=INK), title)
 
 
 def _letter_width(letter: str) -> float:
