@@ -198,10 +198,8 @@ class InferenceTab(Tab):
         if self._is_guarding and not len(self.state.labelled):
             self.commands["tool.label"].trigger()
         self.banner.hint(self.tool.advice())
-        self.banner.note(*self.state.model.notes)
-        self._switches.make_room(self.panes.card_zoom_in)
-        if self.panes.decomposition.isHidden():
-            self.banner.hint(f"{self.tool.advice()} F8 shows or hides the decomposition.")
+        self._switches.make_room(self.panes.legibility_in)
+        self.banner.note(*self.state.model.notes, postscript=self._switches.way_back())
         self.panes.setFocus()
 
     def _show_status(self) -> None:

@@ -24,7 +24,7 @@ COMPARISONS = {"truth": "true edge", "batch": "Chow-Liu edge", "hindsight": "bes
 _FLASH_SECONDS = 0.45
 _MOST_LASTING = 8
 _SHORT_NAME = 3
-_CROWD = 300
+_FEW, _CROWD = 24, 300
 _LONG = np.array([0.06, 0.15, 0.35])
 _OPACITIES = np.array([255, 130, 60, 36], np.uint32)
 
@@ -68,7 +68,8 @@ class ForestPane(TreeView):
             return
         stage, names, view = state.document.stage, state.document.stage.labels, state.view
         if self.scene.layout is not stage.layout:
-            sizes = np.full(len(names), 0.75 if max(map(len, names)) <= _SHORT_NAME else 0.45)
+            beside = 0.45 if len(names) <= _FEW else 0.28  # Small dots leave room for more names.
+            sizes = np.full(len(names), 0.75 if max(map(len, names)) <= _SHORT_NAME else beside)
             self.set_tree(stage.layout, Edges(stage.final), names=names, sizes=sizes)
         legend = [
             LegendItem("wider is stronger", Swatch.LINE, colours.muted),

@@ -61,7 +61,7 @@ class HeatNames(QGraphicsRectItem):
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.save()
         painter.setFont(self._font)
-        painter.setPen(QColor(theme.palette().muted))
+        painter.setPen(QColor(theme.palette().text))
         for names in (self.rows, self.columns):
             for box, name in names:
                 painter.drawText(box, _BEFORE_THE_MAP | Qt.TextFlag.TextDontClip, name)

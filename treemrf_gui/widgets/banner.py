@@ -31,7 +31,7 @@ class Banner(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._texts = dict.fromkeys(("refusal", "note", "hint"), "")
-        self.shows_hints = True
+        self.shows_hints, self._postscript = True, ""
         self._offers: dict[str, Offers] = {}
         self.buttons: dict[str, QPushButton] = {}
         self._label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -69,9 +69,9 @@ class Banner(QWidget):
         """Set the line that is shown when there is nothing else to say."""
         self._set("hint", native_keys(text) if self.shows_hints else "", offers)
 
-    def note(self, *notes: str) -> None:
-        """Replace any message by ``notes``. With none, go back to the hint."""
-        self._texts["refusal"] = ""
+    def note(self, *notes: str, postscript: str = "") -> None:
+        """Replace any message by ``notes``. With none, go back to the hint. Either ends in ``postscript``."""
+        self._texts["refusal"], self._postscript = "", postscript if self.shows_hints else ""
         self._set("note", _joined(notes))
 
     def add_note(self, text: str, offers: Offers | None = None) -> None:
@@ -100,7 +100,8 @@ class Banner(QWidget):
         self._texts[kind], self._offers[kind] = text, offers or {}
         if list(self.buttons) != list(self.offers):
             self._replace_buttons()
-        self._label.setText(self._texts.get(self.kind, ""))
+        postscript = self._postscript if self.kind != "refusal" else ""
+        self._label.setText(f"{self._texts[self.kind]}  {postscript}".removesuffix("  ") if self.kind else "")
         self.setVisible(bool(self.kind))
         self.update()
         self.changed.emit()

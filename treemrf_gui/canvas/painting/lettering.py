@@ -64,10 +64,12 @@ class Lettering:
             self.marked = marked_slots(projection, scene.badges)
             self._place_badges(scene.badges, self.marked)
         if len(projection.vertices) <= _MOST_OBSTACLES and len(scene.names):
+            ends = np.zeros(0, np.int32)
             if scene.outline is not None:
-                lines = projection.lines(scene.outline.pairs)[0][: 4 * _MOST_OBSTACLES]
+                lines, edges = (each[: 4 * _MOST_OBSTACLES] for each in projection.lines(scene.outline.pairs))
                 self._ink = raster.ink_of(lines, 1 / _CELL, self._taken.shape)
-            self._place_names(scene)
+                ends = scene.outline.pairs[edges].ravel()
+            self._place_names(scene, ends)
 
     @property
     def clutter(self) -> NDArray[np.bool_]:
@@ -131,7 +133,8 @@ class Lettering:
         reach = 0.4 * view.radii[:, None] + [box.width() / 2, box.height() / 2]
         return bool((np.abs(view.points - [middle.x(), middle.y()]) < reach).all(axis=1).any())
 
-    def _place_names(self, scene: Scene) -> None:
+    def _place_names(self, scene: Scene, ends: Indices) -> None:
+        """Name the tips first, or else the hubs, which are the commonest among the ``ends`` of the edges."""
         view, tips = self._projection, scene.layout.tips
         room = scene.layout.room[view.vertices] * view.camera.room_scale
         slots = np.flatnonzero((room >= self._metrics.height() - 2) & (view.vertices < len(scene.names)))
@@ -147,8 +150,12 @@ class Lettering:
             self._taken[self._cells(QRectF(x - radius, y - radius, 2 * radius, 2 * radius))] = True
         # A vertex that has no name, such as an edge's triangle, cannot be given a wrong one.
         self._places = np.where(view.vertices < len(scene.names), view.points @ [1, 1j], np.inf)
-        priority = -room[slots] if tips is None else ~tips[view.vertices[slots]]
-        for slot in slots[np.argsort(priority, kind="stable")].tolist():
+        if tips is None:
+            degrees = np.count_nonzero(view.vertices[slots, None] == ends, axis=1)
+            order = np.lexsort((-room[slots], -np.maximum(degrees, 2)))
+        else:
+            order = np.argsort(~tips[view.vertices[slots]], kind="stable")
+        for slot in slots[order].tolist():
             vertex = int(view.vertices[slot])
             name = scene.names[vertex]
             if tips is None:
@@ -182,7 +189,8 @@ class Lettering:
 
     def _place_name(self, slot: int, whole: str, sides: Sides, lengths: Sequence[float]) -> None:
         """Put a name in the form, and on the side, in which it crosses the fewest edges."""
-        gap, is_free = self._projection.radii[slot] + 6, sides is _SIDES
+        radius, is_free = self._projection.radii[slot], sides is _SIDES
+        gap = radius + (min(2 + radius / 2, 6) if is_free else 6)
         best, least = None, np.inf if is_free else 1
         for name in _forms(whole, lengths, _MOST_LINES if is_free else 1):
             size = self._metrics.size(0, name)
@@ -196,7 +204,8 @@ class Lettering:
             if not least:
                 break
         if best is not None:
-            leading = _LEADING if is_free else 0  # Tips have a row each.
+            # Tips have a row each, and so have the vertices of an upright layer.
+            leading = _LEADING if is_free and self._projection.scene.layout.flow_axis != 0 else 0
             self._taken[self._cells(best[0].adjusted(-_NAME_GAP, -leading, _NAME_GAP, leading))] = True
             self.names.append(best)
             if _says_all(best[1], whole):

@@ -27,8 +27,8 @@ from treemrf_gui.inference.state.store import InferenceState
 from treemrf_gui.look import theme
 from treemrf_gui.look.typography import shorten
 
-_NAME_ROOM = (70, 30)
-_READABLE_CARD = 0.8
+_NAME_ROOM = (72, 12)  # The pixels between dots at which nearly all can be named.
+_READABLE_CARD, _NAMED_DOTS = 0.8, 0.5
 
 
 class Panes(QSplitter):
@@ -113,13 +113,15 @@ class Panes(QSplitter):
     def shown_views(self) -> list[TreeView]:
         return [view for view in self.views if not view.isHidden()]
 
-    def card_zoom_in(self, width: int) -> float:
-        """Return how large the model's cards would be in a pane of this width: 0 for dots."""
+    def legibility_in(self, width: int) -> float:
+        """Return how large the cards would be in a pane of this width. Named dots count as small ones."""
         drawing, viewport = self._state.document.input, QRectF(self.input.camera.viewport)
         viewport.setWidth(width)
         if column := self.parentWidget():  # The last model's plot may not have given its room back yet.
             viewport.adjust(0, 0, 0, column.height() - self.height())
-        return max(Camera(each, viewport).card_zoom for each in (drawing.layout, drawing.turned) if each)
+        cameras = [Camera(each, viewport) for each in (drawing.layout, drawing.turned) if each]
+        are_named = bool(drawing.faces) and max(map(_name_room, cameras)) >= 1
+        return max(_NAMED_DOTS * are_named, *(camera.card_zoom for camera in cameras))
 
     def fit(self) -> None:
         for view in self.views:
@@ -191,7 +193,7 @@ class Panes(QSplitter):
                 if down.card_zoom >= _READABLE_CARD * min(across.card_zoom, 1)
                 else drawing.turned
             )
-        return max(down, across, key=lambda camera: (camera.scale / _NAME_ROOM).min()).layout
+        return max(down, across, key=_name_room).layout
 
     def _follow_camera(self) -> None:
         if self._shown is None:
@@ -288,6 +290,10 @@ class Panes(QSplitter):
 
     def _shade_component(self, node: int) -> None:
         self.set_marks("hover", Marks(shade=self._state.vertices_under(node)) if node >= 0 else None)
+
+
+def _name_room(camera: Camera) -> float:
+    return float((camera.scale / _NAME_ROOM).min())
 
 
 def _show_overlay(view: TreeView, overlay: Overlay) -> None:

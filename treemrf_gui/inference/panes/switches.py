@@ -34,8 +34,8 @@ class PaneSwitches(QObject):
             part.installEventFilter(self)
         self._pass_on_keyboard()
 
-    def make_room(self, card_zoom: Callable[[int], float]) -> None:
-        """Put away the decomposition, and then the side, if cards are too small in the width that is left.
+    def make_room(self, legibility: Callable[[int], float]) -> None:
+        """Put away the decomposition, and then the side, if the model is hard to read in the width left.
 
         What was put away for one model comes back for the next.
         """
@@ -45,12 +45,19 @@ class PaneSwitches(QObject):
         whole = model.window().width()
         rest = whole - (0 if side.isHidden() else side.width())
         widths = rest if decomposition.isHidden() else rest // 2, rest, whole
-        zooms = [card_zoom(width) for width in widths]
+        zooms = [legibility(width) for width in widths]
         enough = min(_READABLE_ZOOM, _NEARLY * max(zooms))
         needed = 0 if model.isHidden() else next(at for at, zoom in enumerate(zooms) if zoom >= enough)
         self._lent = [part for part in (decomposition, side)[:needed] if not part.isHidden()]
         for part in self._lent:
             part.hide()
+
+    def way_back(self) -> str:
+        """Return a sentence that names the keys of what is put away."""
+        _, decomposition, side = self._parts
+        if decomposition.isHidden():
+            return f"F8 shows or hides the decomposition{', and F9 the side panel' * (side in self._lent)}."
+        return ""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Presentations, lessons and pages also show and hide the parts."""

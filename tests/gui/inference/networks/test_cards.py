@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QApplication
 
-from treemrf import TreeMRF
+from treemrf import TreeMRF, formats
 from treemrf_gui.canvas.painting import overlay
 from treemrf_gui.inference.labelling.bars import Bars
 
@@ -108,6 +108,21 @@ def test_opening_puts_away_only_what_the_cards_need_and_the_next_model_has_it_ba
     driver.press(decomposition)
     driver.open(survey(chain, 3))
     assert not decomposition.isChecked()
+
+
+def test_a_note_on_the_model_does_not_hide_the_key_that_brings_the_decomposition_back(driver, chain):
+    driver.open(survey(chain, 21).replace(notes=["Read in haste."]))
+    driver.tab.banner.add_note("Opened.")
+    assert driver.tab.banner.text.startswith("Opened.  Read in haste.  F8 shows or hides the decomposition")
+    driver.open(survey(chain, 3))
+    assert "F8" not in driver.tab.banner.text
+
+
+def test_a_network_too_large_for_cards_gets_the_room_for_its_names(driver, data_dir):
+    driver.tab.window().resize(1280, 720)
+    driver.open(model := formats.read_model(data_dir / "networks" / "hepar2.bif.gz"))
+    assert driver.panes.shown_views == [driver.panes.input] and driver.tab.side.isVisible()
+    driver.qtbot.waitUntil(lambda: len(set(driver.written()) & set(model.names)) >= 65)
 
 
 def test_bringing_the_decomposition_back_leaves_the_side_to_return_with_the_next_model(driver, chain):
