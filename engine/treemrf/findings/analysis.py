@@ -9,7 +9,7 @@ import pandas as pd
 
 from treemrf.columns.table import Table, as_table
 from treemrf.core.arguments import check_type, check_whole
-from treemrf.core.arrays import Floats, Ints
+from treemrf.core.arrays import Bools, Floats, Ints
 from treemrf.core.limits import MAX_STATES
 from treemrf.core.showing import ShownAsHtml
 from treemrf.findings.cells import Name, answer_counts, column_index, state_index
@@ -17,6 +17,7 @@ from treemrf.findings.groups import as_model, group_sizes, group_traits, with_li
 from treemrf.findings.links import CrossTable, Links, Pairs, checked_rules, cross_table
 from treemrf.findings.prediction import Prediction
 from treemrf.findings.rows import answers_of, blank_cells, filled, odd_cells, surprises, with_columns
+from treemrf.findings.skips import Skips
 from treemrf.findings.what_if import matching_rows, what_if
 from treemrf.learning.mixture.choice import choose_mixture
 from treemrf.learning.mixture.em import Rows
@@ -121,10 +122,11 @@ class Findings(ShownAsHtml):
     def what_if(self, fixed: Mapping[Any, Name]) -> pd.DataFrame:
         """Return every other column's answers once these are fixed, among those who answer that column.
 
-        ``model`` stands beside ``observed``, the share in the ``rows`` that match, with its 95% interval from
-        ``low`` to ``high``, and the share among ``everyone``. The columns that ``moved`` most come first.
+        The ``estimate`` draws on the ``model`` and on ``observed``, the share in the ``rows`` that match,
+        with its 95% interval from ``low`` to ``high``. The columns that ``moved`` most come first.
+        One that these answers skip has no figures, and its ``applies`` is false.
         """
-        return what_if(self.table, self._mixture, self._everyone, self._states(fixed))
+        return what_if(self.table, self._mixture, self._skips, self._everyone, self._states(fixed))
 
     def matching(self, fixed: Mapping[Any, Name]) -> int:
         """Return the number of rows that have all these answers."""
@@ -134,7 +136,7 @@ class Findings(ShownAsHtml):
         """Return a model made for predicting this column, and how well it does."""
         index = column_index(self.table, column)
         if index not in self._predictions:
-            self._predictions[index] = Prediction(self.table, index, self.seed)
+            self._predictions[index] = Prediction(self.table, index, self._skips, self.seed)
         return self._predictions[index]
 
     def predict(self, rows: Any, column: Name) -> Floats:
@@ -168,17 +170,22 @@ class Findings(ShownAsHtml):
         check_whole(count, "number of rows", 1)
         distinct = np.unique(self.table.source_rows, return_index=True)[1]
         rows = distinct[np.argsort(-self._surprises[distinct], kind="stable")[:count]]
-        return odd_cells(self.table, self._mixture, rows[self._surprises[rows] > 1e-6], self._surprises)
+        rows = rows[self._surprises[rows] > 1e-6]
+        return odd_cells(self.table, self._mixture, self._skips, rows, self._surprises)
+
+    def not_asked(self, rows: Any = None) -> Bools:
+        """Return (rows, columns): the blanks whose question, by the row's other answers, did not apply."""
+        return self._skips.not_asked(self._coded(rows).codes)
 
     def fill(self, rows: Any = None) -> pd.DataFrame:
-        """Return the rows' answers, with the likeliest in each blank."""
+        """Return the rows' answers, with the likeliest in each blank where the question applied."""
         table = self._coded(rows)
-        codes = filled(table, self._mixture)[0]
+        codes = filled(table, self._mixture, self._skips)[0]
         return pd.DataFrame({name: answers_of(table, j, codes[:, j]) for j, name in enumerate(table.names)})
 
     def blanks(self, rows: Any = None) -> pd.DataFrame:
-        """Return each blank's ``row``, ``record``, ``column``, likeliest ``answer`` and ``probability``."""
-        return blank_cells(self._coded(rows), self._mixture)
+        """Return each filled blank's ``row``, ``record``, ``column``, ``answer`` and ``probability``."""
+        return blank_cells(self._coded(rows), self._mixture, self._skips)
 
     def annotated(self) -> pd.DataFrame:
         """Return the table as it was read, with each row's group, surprise, odd cells and filled blanks."""
@@ -188,8 +195,8 @@ class Findings(ShownAsHtml):
             odd[row] = "; ".join(cells["column"] + ": " + cells["answer"])
         added: dict[str, Any] = {"group": pd.array(group_of + 1), "group probability": sureness}
         added |= {"surprise": self._surprises, "unusual cells": odd}
-        codes, chances = filled(table, self._mixture)
-        for j in np.flatnonzero((table.codes == MISSING).any(axis=0)).tolist():
+        codes, chances = filled(table, self._mixture, self._skips)
+        for j in np.flatnonzero((table.codes != codes).any(axis=0)).tolist():
             added[f"{table.names[j]} (filled)"] = answers_of(table, j, codes[:, j])
             added[f"{table.names[j]} (probability)"] = chances[:, j]
         return with_columns(table, added)
@@ -205,6 +212,10 @@ class Findings(ShownAsHtml):
             if len(mixture.shares) > 1:
                 return with_links(self.table, mixture, self._links.ranked)
         return Rows(self.table).mixture(self.forest, np.ones((len(self.table), 1)))
+
+    @cached_property
+    def _skips(self) -> Skips:
+        return Skips(self.table)
 
     @cached_property
     def _membership(self) -> tuple[Ints, Floats]:

@@ -17,6 +17,7 @@ from treemrf.findings.cells import cross_counts, mutual_information, weights_of
 from treemrf.findings.classifier import Classifier, Numbers, fit_classifier
 from treemrf.findings.cuts import numbers_of
 from treemrf.findings.rows import answers_of, with_columns
+from treemrf.findings.skips import Skips
 from treemrf.learning.mixture.model import softmax
 from treemrf.model.propagation import MISSING
 
@@ -40,8 +41,8 @@ class Prediction(Brief):
 
     _SHOWN = ("column", "rows", "accuracy", "log_loss")
 
-    def __init__(self, table: Table, target: int, seed: int = 0) -> None:
-        self.column, self._target = table.names[target], target
+    def __init__(self, table: Table, target: int, skips: Skips, seed: int = 0) -> None:
+        self.column, self._target, self._skips = table.names[target], target, skips
         self._table = table = table.take(np.flatnonzero(table.codes[:, target] != MISSING))
         self.rows = len(table)
         if self.rows < _FEWEST_ROWS:
@@ -102,11 +103,15 @@ class Prediction(Brief):
         return softmax(np.log(model.shares) + self._trusted * model.evidence(model.coded(rows, numbers)))[0]
 
     def predicted(self, rows: Any) -> pd.DataFrame:
-        """Return the rows as they were read, with ``predicted``, its ``probability`` and each answer's."""
+        """Return the rows as they were read, with ``predicted``, its ``probability`` and each answer's.
+
+        They are blank in a row to which the question did not apply.
+        """
         rows = as_table(rows, self._table)
-        chances = self.probabilities(rows)
+        chances, not_asked = self.probabilities(rows), self._skips.not_asked(rows.codes)[:, self._target]
+        chances[not_asked] = np.nan
         added = {
-            "predicted": answers_of(rows, self._target, chances.argmax(axis=1)),
+            "predicted": answers_of(rows, self._target, np.where(not_asked, MISSING, chances.argmax(axis=1))),
             "probability": chances.max(axis=1),
         }
         each = zip(rows.states[self._target], chances.T, strict=True)

@@ -10,6 +10,7 @@ from treemrf.columns.table import Table
 from treemrf.core.arrays import Floats, Ints
 from treemrf.core.progress import as_one_step, batches
 from treemrf.findings.cells import answer_names, weights_of
+from treemrf.findings.skips import Skips
 from treemrf.learning.mixture.model import Mixture
 from treemrf.model.names import make_unique
 from treemrf.model.propagation import MISSING
@@ -30,14 +31,15 @@ def surprises(table: Table, mixture: Mixture, everyone: Floats) -> Floats:
     return np.asarray(costs - usual * (weights @ costs) / max(weights @ usual, 1e-300))
 
 
-def odd_cells(table: Table, mixture: Mixture, rows: Ints, surprise: Floats) -> pd.DataFrame:
+def odd_cells(table: Table, mixture: Mixture, skips: Skips, rows: Ints, surprise: Floats) -> pd.DataFrame:
     """Return each of these rows' least probable cells, given its others, with the answer expected there.
 
     The first is always listed, and the next if under half as probable as what was expected.
     """
     layout, found = mixture.layout, []
     codes = table.codes[rows]
-    for row, cells, beliefs in zip(rows.tolist(), codes, mixture.beliefs(codes, codes >= 0), strict=True):
+    believed = skips.weigh(codes, mixture.beliefs(codes, codes >= 0))
+    for row, cells, beliefs in zip(rows.tolist(), codes, believed, strict=True):
         answered = np.flatnonzero(cells >= 0)
         chances = beliefs[layout.first[answered] + cells[answered]]
         for rank, k in enumerate(np.argsort(chances, kind="stable")[:_MOST_CELLS]):
@@ -50,23 +52,30 @@ def odd_cells(table: Table, mixture: Mixture, rows: Ints, surprise: Floats) -> p
     return pd.DataFrame(found, columns=names)
 
 
-def filled(table: Table, mixture: Mixture) -> tuple[Ints, Floats]:
-    """Return the codes with the likeliest answer in each blank, and its probability there; elsewhere NaN."""
+def filled(table: Table, mixture: Mixture, skips: Skips) -> tuple[Ints, Floats]:
+    """Return the codes with the likeliest answer in each blank, and its probability there; elsewhere NaN.
+
+    A question stays blank if it did not apply, by the row's own answers or by those that are filled in.
+    """
     codes, chances = table.codes.copy(), np.full(table.codes.shape, np.nan)
     for part in _parts(table, "Filling blanks"):
         rows = part.start + np.flatnonzero((codes[part] == MISSING).any(axis=1))
-        blank = codes[rows] == MISSING
+        given = codes[rows]
+        blank = (given == MISSING) & ~skips.not_asked(given)
         with as_one_step("Filling blanks", part.start / len(table)):
-            beliefs = mixture.beliefs(codes[rows])
+            beliefs = skips.weigh(given, mixture.beliefs(given))
         for j in np.flatnonzero(blank.any(axis=0)).tolist():
             own, where = beliefs[blank[:, j], mixture.layout.states(j)], rows[blank[:, j]]
             codes[where, j], chances[where, j] = own.argmax(axis=1), own.max(axis=1)
+        at, columns = np.nonzero(skips.not_asked(given, codes[rows]))
+        codes[rows[at], columns], chances[rows[at], columns] = MISSING, np.nan
     return codes, chances
 
 
-def blank_cells(table: Table, mixture: Mixture) -> pd.DataFrame:
-    """Return a row for each blank, with its likeliest answer."""
-    (codes, chances), (rows, columns) = filled(table, mixture), np.nonzero(table.codes == MISSING)
+def blank_cells(table: Table, mixture: Mixture, skips: Skips) -> pd.DataFrame:
+    """Return a row for each blank that is `filled`, with its likeliest answer."""
+    codes, chances = filled(table, mixture, skips)
+    rows, columns = np.nonzero(codes != table.codes)
     answers = np.array(answer_names(table)[1], object)
     return pd.DataFrame(
         {

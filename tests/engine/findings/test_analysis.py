@@ -54,11 +54,18 @@ def test_what_if_gives_the_matching_rows_share_and_wilsons_interval(findings):
     assert {"a", "b"}.isdisjoint(moves["column"])
 
 
-def test_an_effect_that_the_model_misses_comes_first_and_is_flagged():
+def test_an_effect_that_the_model_misses_is_in_the_estimate_and_comes_first():
     coins = np.random.default_rng(0).integers(0, 2, (800, 4))
     coins[:, 3] = coins[:, 0] ^ coins[:, 1]
     first = analyse(coins, 1).what_if({0: 1, 1: 1}).iloc[0]
     assert (first["column"], first["observed"], first["disagree"]) == ("v3", 1, True)
+    assert first["estimate"] > 0.98 and first["model"] < 0.6
+
+
+def test_a_few_rows_that_differ_by_chance_hardly_move_the_estimate():
+    moves = analyse(np.random.default_rng(0).integers(0, 2, (400, 30)), 1).what_if(dict.fromkeys(range(5), 0))
+    assert moves.groupby("column")["estimate"].sum().tolist() == pytest.approx([1] * 25)
+    assert (moves["estimate"] - 0.5).abs().mean() < (moves["observed"] - 0.5).abs().mean() / 2
 
 
 def test_a_link_too_weak_for_a_table_in_each_group_still_moves_what_if():

@@ -110,6 +110,18 @@ def test_unusual_rows_and_blanks_are_shown_and_exported_with_the_table(analyst, 
     assert saved[rows.columns].fillna("").equals(rows.fillna("")) and saved["rain (filled)"][1] == "pouring"
 
 
+def test_a_question_that_did_not_apply_gets_no_figure_and_no_filling(newcomer, rows, file):
+    rows["umbrella"] = rows["coin"].where(rows["cloud"] == "grey")
+    newcomer.control(Qt.Key_3)
+    newcomer.drop(file("skips.csv", rows.fillna({"rain": "pouring"}).to_csv(index=False)))
+    newcomer.turn_to(newcomer.tab.what_if)
+    newcomer.click_text("clear")
+    assert "were not asked “umbrella”" in newcomer.words() and "umbrella ·" not in newcomer.words()
+    newcomer.turn_to(newcomer.tab.rows)
+    assert f"{(rows['cloud'] == 'clear').sum()} stay blank" in newcomer.words()
+    assert "likeliest answer" not in newcomer.words()
+
+
 def test_noise_has_no_links_and_says_so(newcomer, file):
     coins = pd.DataFrame(np.random.default_rng(0).choice(["heads", "tails"], (300, 12))).add_prefix("coin ")
     newcomer.control(Qt.Key_3)

@@ -51,17 +51,23 @@ class RowsPage(Page):
         return paragraph(f"<b>The most unusual rows.</b> {muted(note)} {jump}") + table(heads, lines)
 
     def _blanks(self, result: Rows) -> str:
-        if (blanks := result.first_blanks) is None:
+        if not result.blanks:
             return heading("No cell is blank.")
+        text = heading(f'<a name="blanks">{counted(result.blanks, "blank cell")}</a>')
+        if result.not_asked:
+            why = "as the row’s other answers show that the question did not apply."
+            text += paragraph(muted(f"{counted(result.not_asked, 'stays', 'stay')} blank, {why}"))
+        if (blanks := result.first_blanks).empty:
+            return text
         lines, parts = [], grid_items(self.state.document.table.names)
         for record, cells in blanks.groupby("record", sort=False):
             lines.append(subheading(f"<b>Row {record:,}</b>", 2))
             lines += answer_lines(cells, parts, lambda each: ["", percent(each.probability)])
-        note = "A question that was never put to a row is filled as if it had been."
-        if len(blanks) < result.blanks:
-            note += f" These are the first {len(blanks)}: the exported table has them all."
-        title = heading(f'<a name="blanks">{counted(result.blanks, "blank cell")}</a>')
-        return title + paragraph(muted(note)) + table(["The likeliest answer", "Probability"], lines)
+        if len(blanks) < result.blanks - result.not_asked:
+            text += paragraph(
+                muted(f"The first {len(blanks)} that are filled follow. The export has them all.")
+            )
+        return text + table(["The likeliest answer", "Probability"], lines)
 
 
 def _instead(cell: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from treemrf.core.wording import counted
+from treemrf.core.wording import counted, examples
 from treemrf_gui.findings.pages.markup import bar, line, paragraph, percent, plain, subheading, table, warning
 from treemrf_gui.findings.pages.page import NameBox, Page
 from treemrf_gui.findings.state.results import WhatIf
@@ -12,7 +12,7 @@ from treemrf_gui.findings.state.store import FindingsState
 from treemrf_gui.look.rich_text import muted
 from treemrf_gui.widgets.form import button, row_of
 
-_HEADS = "", "", "Model", "These rows", "95% interval", "Everyone"
+_HEADS = "", "", "Estimate", "These rows", "95% interval", "Everyone"
 _MOST_MOVED = "the columns that move most"
 _FEW_ROWS = 30
 _CLEAR_MOVE = 0.02
@@ -61,9 +61,11 @@ class WhatIfPage(Page):
             lines += map(self._line, answers.itertuples())
         notes = ["Each figure is a share of those who answered that column."]
         if result.shown["disagree"].any():
-            chance = "Chance alone does that to one figure in twenty; beyond that, trust the rows."
-            notes.append(f"At {warning('≠')} the model and the rows disagree. {chance}")
-        if hidden := result.whole["column"].nunique() - result.shown["column"].nunique():
+            notes.append("At ≠ the model alone disagrees with these rows, so they correct the estimate.")
+        applies = result.whole.groupby("column", sort=False)["applies"].first()
+        if skipped := sorted(applies.index[~applies], key=lambda name: name != self.state.choices.watched):
+            notes.append(f"These rows were not asked {plain(examples(skipped))}.")
+        if hidden := applies.sum() - result.shown["column"].nunique():
             notes.append(f"“Show first” offers {counted(hidden, 'more column')}.")
         return paragraph(f"{self._summary(result)} {muted(' '.join(notes))}") + table(_HEADS, lines)
 
@@ -73,14 +75,16 @@ class WhatIfPage(Page):
         if not result.matching:
             return warning("No row has these answers, so the model’s figures cannot be checked.")
         text = f"<b>{counted(result.matching, 'row matches', 'rows match')}.</b>"
-        text += " No other column clearly moves." * (not (result.whole["moved"] > _CLEAR_MOVE).any())
+        moves = (result.whole["moved"] > _CLEAR_MOVE) | ~result.whole["applies"]
+        text += " No other column clearly moves." * (not moves.any())
         return text + " So few say little." * (result.matching < _FEW_ROWS)
 
     def _line(self, row: Any) -> str:
         answer = self.link(plain(row.answer), partial(self._fix, row.column, row.answer))
-        model = f"{warning('≠ ') * row.disagree}<b>{percent(row.model)}</b>"
+        answer += muted(f" ·&nbsp;≠&nbsp;model:&nbsp;{percent(row.model)}") * row.disagree
+        estimate = bar(row.estimate), f"<b>{percent(row.estimate)}</b>"
         interval = muted(f"{100 * row.low:.0f}–{row.high:.0%}") if row.rows else ""
-        return line([answer, bar(row.model), model, percent(row.observed), interval, percent(row.everyone)])
+        return line([answer, *estimate, percent(row.observed), interval, percent(row.everyone)])
 
     def _offer_answers(self, column: str) -> None:
         table = self.state.document.table

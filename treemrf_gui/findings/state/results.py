@@ -64,9 +64,12 @@ class WhatIf:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """``blanks`` counts the blank cells, of which ``not_asked`` did not apply."""
+
     unusual: pd.DataFrame
-    first_blanks: pd.DataFrame | None
+    first_blanks: pd.DataFrame
     blanks: int
+    not_asked: int
 
 
 def links(document: Document, pair: Pair | None) -> Links:
@@ -98,9 +101,9 @@ def what_if(document: Document, pair: Pair | None) -> WhatIf:
         place = {name: index for index, name in enumerate(document.table.names)}
         whole = whole.sort_values("column", key=lambda names: names.map(place), kind="stable")
     is_watched = whole["column"] == document.choices.watched
-    others = whole[~is_watched]
+    others = whole[~is_watched & whole["applies"]]
     first = others["column"].head(_MOST_ANSWERS).unique()[:_MOST_COLUMNS]
-    shown = pd.concat([whole[is_watched], others[others["column"].isin(first)]])
+    shown = pd.concat([whole[is_watched & whole["applies"]], others[others["column"].isin(first)]])
     return WhatIf(document.findings.matching(fixed), whole, shown)
 
 
@@ -111,11 +114,11 @@ def prediction(document: Document, pair: Pair | None) -> Prediction | None:
 
 def rows(document: Document, pair: Pair | None) -> Rows:
     findings, table = document.findings, document.table
-    counts = (table.codes == MISSING).sum(axis=1)
-    some = np.flatnonzero(counts)[:_MOST_BLANKS]
+    blank, not_asked = table.codes == MISSING, findings.not_asked()
+    some = np.flatnonzero((blank & ~not_asked).any(axis=1))[:_MOST_BLANKS]
     some = some[np.unique(table.source_rows[some], return_index=True)[1]]
-    blanks = findings.blanks(table.take(some)).head(_MOST_BLANKS) if len(some) else None
-    return Rows(findings.unusual(_UNUSUAL_ROWS), blanks, int(counts.sum()))
+    blanks = findings.blanks(table.take(some)).head(_MOST_BLANKS) if len(some) else pd.DataFrame()
+    return Rows(findings.unusual(_UNUSUAL_ROWS), blanks, int(blank.sum()), int(not_asked.sum()))
 
 
 def _as_links(frame: pd.DataFrame) -> list[Link]:

@@ -54,6 +54,7 @@ def write_report(
         *(() if target is None else _prediction(findings.prediction(target))),
         *_groups(findings),
         *_rows(findings),
+        *_blanks(findings),
     ]
     with writing_text(path) as file:
         file.write(page(title, parts))
@@ -171,26 +172,29 @@ def _what_if(findings: Findings, fixed: Mapping[Any, Name]) -> Iterator[Html]:
     yield tag("h2", "What if")
     yield tag("p", f"{counted(findings.matching(fixed), 'row')} answered:")
     yield _list([f"{rows.names[j]} = {rows.states[j][state_index(rows, j, a)]}" for j, a in answers.items()])
+    if skipped := moves["column"][~moves["applies"]].unique().tolist():
+        yield _folded(f"{counted(len(skipped), 'column')} that they were not asked", _list(skipped))
     moves = moves[moves["moved"] >= _LEAST_MOVE]
     if moves.empty:
         yield tag("p", "No other column then moves.")
         return
     yield tag(
         "p",
-        "These columns then move most. The model draws on all rows, so it is steady where few match, but it "
-        "can miss an effect. The interval is the range, at 95%, that the matching rows leave open.",
+        "These columns then move most. The estimate starts from a model of all rows, which is steady where "
+        "few match, and follows the matching rows as far as they contradict it. The interval is the range, "
+        "at 95%, that the matching rows leave open.",
     )
     for column in moves["column"].unique()[:_MOST_MOVED]:
         own = moves[moves["column"] == column]
         yield tag("h3", f"{column} ({counted(own['rows'].iloc[0], 'matching row')})")
         yield table(
-            ["Answer", "Model", "Matching rows", "Interval", "Everyone", ""],
+            ["Answer", "Estimate", "Matching rows", "Interval", "Everyone", ""],
             (
                 [
-                    *(each.answer, percent(each.model), percent(each.observed)),
+                    *(each.answer, percent(each.estimate), percent(each.observed)),
                     Figure(f"{percent(each.low)} to {percent(each.high)}" if each.rows else "–"),
                     percent(each.everyone),
-                    tag("b", "The model and the rows disagree") if each.disagree else "",
+                    f"The model alone disagrees: {percent(each.model)}" if each.disagree else "",
                 ]
                 for each in own.itertuples()
             ),
@@ -249,18 +253,19 @@ def _rows(findings: Findings) -> Iterator[Html]:
         yield tag("h3", f"Record {record:,}: surprise {surprise:.1f}")
         cells = _answers(findings, own, lambda each: [percent(each.probability), each.expected])
         yield table(["Column", "Answer", "Probability", "Expected"], cells)
-    blanks = findings.blanks(findings.table.take(slice(_ROWS_FOR_BLANKS)))
-    if blanks.empty:
+
+
+def _blanks(findings: Findings) -> Iterator[Html]:
+    if not (count := int((findings.table.codes < 0).sum())):
         return
     yield tag("h2", "Blanks")
-    yield tag(
-        "p",
-        f"{counted(int((findings.table.codes < 0).sum()), 'cell is', 'cells are')} blank. The first follow, ",
-        "each with the likeliest answer had there been one. The exported table has them all.",
-    )
-    cells = _answers(
-        findings, blanks.head(_MOST_LISTED), lambda it: [number(it.record), percent(it.probability)]
-    )
-    yield table(["Column", "Likeliest answer", "Record", "Probability"], cells)
+    said = f"{counted(count, 'cell is', 'cells are')} blank."
+    if not_asked := int(findings.not_asked().sum()):
+        said += f" In {not_asked:,}, the row’s other answers show that the question did not apply."
+    yield tag("p", said)
+    if len(blanks := findings.blanks(findings.table.take(slice(_ROWS_FOR_BLANKS))).head(_MOST_LISTED)):
+        yield tag("p", "The first that are filled follow. The exported table has them all.")
+        cells = _answers(findings, blanks, lambda it: [number(it.record), percent(it.probability)])
+        yield table(["Column", "Likeliest answer", "Record", "Probability"], cells)
     if skipped := findings.much_skipped:
         yield _folded(f"{counted(len(skipped), 'column')} that many left blank", _list(skipped))
