@@ -23,16 +23,10 @@ from treemrf_gui.look.theme import Space
 from treemrf_gui.shell.actions import ActionSet
 from treemrf_gui.widgets.boxes import filled
 from treemrf_gui.widgets.describe import described
+from treemrf_gui.widgets.form import DecimalBox
 
 Box = TypeVar("Box", QSpinBox, QDoubleSpinBox)
 _LARGEST_SEED = 2**31 - 1
-
-
-class _Decimal(QDoubleSpinBox):
-    """Shows 0.5 rather than 0.5000."""
-
-    def textFromValue(self, value: float) -> str:
-        return super().textFromValue(value).rstrip("0").rstrip(self.locale().decimalPoint())
 
 
 class Toolbar(QWidget):
@@ -52,10 +46,10 @@ class Toolbar(QWidget):
         )
         self._bar.addSeparator()
         tip = "L is raised at random by up to this times √t. At 0 the learner follows the leader."
-        box = _Decimal(decimals=4, maximum=1e6, singleStep=0.5)
+        box = DecimalBox(decimals=4, maximum=1e6, singleStep=0.5)
         self.perturbation_box = self._add("Perturbation", tip, box, 4, self._setter("perturbation"))
         tip = "Added to every count. 0.5 is Jeffreys' estimate and 1 is Laplace's."
-        box = _Decimal(decimals=4, minimum=0.0001, maximum=1e6, singleStep=0.25)
+        box = DecimalBox(decimals=4, minimum=0.0001, maximum=1e6, singleStep=0.25)
         self.pseudocount_box = self._add("Pseudocount", tip, box, 4, self._setter("pseudocount"))
         tip = "Count only this many of the latest rows, to follow data that drifts. 0 counts all."
         whole = QSpinBox(maximum=MAX_ROWS, singleStep=100)

@@ -25,6 +25,7 @@ SHAPES = {
     "play": f'<path d="M8 5.5v13L18.5 12z"{_SOLID}/>',
     "pause": f'<path d="M7 6h2.5v12H7zM14.5 6H17v12h-2.5z"{_SOLID}/>',
     "forward": '<path d="M9 6l6 6-6 6"/>',
+    "up": '<path d="M6 15l6-6 6 6"/>',
     "last": f'<path d="M18 6v12M6 6.5v11L14 12z"{_SOLID}/>',
     "open": '<path d="M3 19V5h6l2 3h8v3M3 19l3-8h16l-3 8z"/>',
     "undo": '<path d="M8 5L4 9l4 4M4 9h11a5 5 0 0 1 0 10h-5"/>',

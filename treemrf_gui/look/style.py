@@ -92,7 +92,7 @@ def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: floa
         gridline-color: {c.raised}; selection-background-color: {c.selection}; selection-color: {c.text}; }}
     QHeaderView::section, QTableCornerButton::section
         {{ background: {c.surface}; color: {c.muted}; border: none; border-bottom: {line};
-        padding: 4px 6px; }}
+        padding: 4px 3px; }}
     QSplitter::handle {{ background: {c.window}; }}
     QSplitter::handle:hover {{ background: {c.selection}; }}
     QStatusBar {{ color: {c.muted}; }}

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from treemrf.core.errors import InputError
 from treemrf.formats.text.output import check_output, extension_of
+from treemrf_gui.look.icons import icon
 from treemrf_gui.shell import dialogs
 from treemrf_gui.shell.tab import Tab
 
@@ -17,6 +18,7 @@ Kinds = Sequence[tuple[str, str]]
 
 _LONGEST_STEM = 60
 _EXTENSION = re.compile(r"\.[A-Za-z]\w*(\.gz)?(?= |$)")
+_ARROWS = {"backButton": "back", "forwardButton": "forward", "toParentButton": "up"}
 _inputs: set[Path] = set()
 
 
@@ -147,6 +149,10 @@ def _dialog(parent: QWidget, title: str, filters: Sequence[str]) -> QFileDialog:
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails, any(len(each) > 60 for each in filters))
     dialog.setNameFilters(list(filters))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(800, 480)
+    for button in dialog.findChildren(QToolButton):  # Qt's own dialog has black arrows, also in the dark.
+        if button.objectName() in _ARROWS:
+            button.setIcon(icon(_ARROWS[button.objectName()]))
     dialog.accepted.connect(lambda: remember_folder(parent, Path(dialog.selectedFiles()[0])))
     return dialog
 

@@ -21,7 +21,7 @@ Sections = dict[str, list[tuple[str, str]]]
 _IN_A_TREE = "In a tree"
 _SPELLED = {"Return": "Enter", ",": "Comma", ".": "Full stop", "-": "−"}
 _COLUMNS = 3
-_SIZE = QSize(1120, 640)
+_SIZE = QSize(1120, 670)
 _NOTE = (
     "Tab goes from control to control, and Space or Enter presses one. "
     "Alt and a menu's underlined letter opens it. Esc leaves presentation mode."

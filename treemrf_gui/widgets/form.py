@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QDoubleSpinBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
@@ -33,6 +34,13 @@ class FormPage(QScrollArea):
         content = QWidget()
         self.column = filled(QVBoxLayout(content), margins=(Space.SMALL,) * 4, spacing=Space.SMALL)
         self.setWidget(content)
+
+
+class DecimalBox(QDoubleSpinBox):
+    """Shows 0.5 rather than 0.5000."""
+
+    def textFromValue(self, value: float) -> str:
+        return super().textFromValue(value).rstrip("0").rstrip(self.locale().decimalPoint())
 
 
 def button(text: str, tooltip: str, handler: Callable[[], object]) -> QPushButton:

@@ -88,6 +88,14 @@ def test_the_preview_shows_what_became_of_each_column(preview):
     assert user.accepted() == TableOptions()
 
 
+def test_the_preview_opens_on_a_used_column_and_lists_each_value_once(preview):
+    user = preview()
+    view = user.dialog.columns
+    assert view.currentIndex().row() == 1 and user.states()
+    assert user.dialog.model.index(2, 2).data() == "cat · dog · eel"
+    assert view.columnWidth(2) > view.columnWidth(0)
+
+
 def test_one_click_says_what_no_tick_means_for_a_whole_block(preview):
     user = preview(("id,eats,Corn,Rice\n" + "1,yes,x,\n1,yes,x,x\n1,yes,,\n1,no,,\n1,yes,,x\n" * 20).encode())
     user.click_row(2)

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFormLayout,
     QLabel,
     QVBoxLayout,
@@ -16,7 +15,7 @@ from treemrf_gui.look.theme import Space
 from treemrf_gui.look.typography import shorten
 from treemrf_gui.widgets.boxes import filled
 from treemrf_gui.widgets.describe import described
-from treemrf_gui.widgets.form import FormPage
+from treemrf_gui.widgets.form import DecimalBox, FormPage
 
 
 class SoftLabelDialog(QDialog):
@@ -32,7 +31,7 @@ class SoftLabelDialog(QDialog):
         self.boxes = []
         for index, value in enumerate(state.stream.likelihood(vertex).tolist()):
             name = shorten(state.state_name(vertex, index))
-            box = QDoubleSpinBox(decimals=6, maximum=1e6, singleStep=0.05, value=value)
+            box = DecimalBox(decimals=6, maximum=1e6, singleStep=0.05, value=value)
             described(
                 box, f"Likelihood of {name}", "The likelihood of what was seen, if this is the true state"
             )

@@ -19,7 +19,7 @@ Role = Qt.ItemDataRole
 HEADINGS = ("Column", "Read as", "First values")
 
 _TOP = QModelIndex()
-_SAMPLE_ROWS = 12
+_SAMPLE_ROWS, _MOST_VALUES = 500, 12
 _LONGEST_VALUE = 60
 
 
@@ -101,5 +101,5 @@ def verdict(plan: ColumnPlan) -> str:
 def _text(decision: Decision, heading: int) -> str:
     if heading < 2:
         return verdict(decision.plan) if heading else decision.choice.name or decision.plan.source
-    texts = decision.column.texts(slice(_SAMPLE_ROWS))
-    return " · ".join(" ".join(text[:_LONGEST_VALUE].split()) or "–" for text in texts)
+    texts = [*filter(None, dict.fromkeys(decision.column.texts(slice(_SAMPLE_ROWS))))][:_MOST_VALUES]
+    return " · ".join(" ".join(text[:_LONGEST_VALUE].split()) for text in texts)

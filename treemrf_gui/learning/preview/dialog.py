@@ -42,6 +42,7 @@ from treemrf_gui.widgets.form import select_rows
 Button = QDialogButtonBox.StandardButton
 
 _JOB = "preview"
+_FIRST_ROWS = 8
 _SHOWN_ABOVE = ("Read the sheet", "Took the")
 
 
@@ -115,7 +116,9 @@ class PreviewDialog(QDialog):
         select_rows(view)
         view.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         view.horizontalHeader().setStretchLastSection(True)
-        view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        view.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
         self.choices.setFixedWidth(round(300 * scale))
         self.summary.setProperty("role", "muted")
         listed = filled(QVBoxLayout(), self.search, view, grows=view)
@@ -125,9 +128,8 @@ class PreviewDialog(QDialog):
         parts = self.source, self.banner, middle, bottom
         filled(QVBoxLayout(self), *parts, grows=middle, spacing=Space.MEDIUM)
         room = self.screen().availableSize() * 0.92
-        self.resize(min(round(1080 * scale), room.width()), min(round(600 * scale), room.height()))
-        view.setColumnWidth(0, self.width() * 2 // 7)
-        view.setColumnWidth(1, self.width() // 4)
+        self.resize(min(round(1200 * scale), room.width()), min(round(600 * scale), room.height()))
+        view.setColumnWidth(1, self.width() // 5 + Space.SMALL)
         view.setItemDelegateForColumn(0, NameDelegate(view))
         view.setFocus()
 
@@ -136,11 +138,18 @@ class PreviewDialog(QDialog):
         self.shuffle.clicked.connect(lambda on: self._read(replace(self.options, shuffle=on)))
         self.search.textChanged.connect(self._filter)
         self.model.ticked.connect(self._tick)
+        self.model.modelReset.connect(self._fit_names)
         self.columns.selectionModel().selectionChanged.connect(self._show_selection)
         self.choices.changed.connect(self._change_selected)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.buttons.button(Button.Reset).clicked.connect(self._reset)
+
+    def _fit_names(self) -> None:
+        """Short names leave their room to the values."""
+        view = self.columns
+        view.resizeColumnToContents(0)
+        view.setColumnWidth(0, min(view.columnWidth(0) + Space.LARGE, self.width() * 2 // 7))
 
     def _read(self, options: TableOptions) -> None:
         self.options = options
@@ -228,7 +237,10 @@ class PreviewDialog(QDialog):
         self.source.show_reading(reading, self.options)
         self.model.show(reading.decisions)
         if reading.decisions and not self.columns.selectionModel().hasSelection():
-            self.columns.selectRow(0)
+            used = (
+                row for row, each in enumerate(reading.decisions[:_FIRST_ROWS]) if each.plan.use != "aside"
+            )
+            self.columns.selectRow(next(used, 0))
         self._filter()
         self.buttons.button(Button.Ok).setEnabled(not reading.error)
         notes = (*reading.weighing, *reading.raw.notes) if reading.raw else ()

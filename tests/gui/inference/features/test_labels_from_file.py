@@ -116,7 +116,7 @@ def test_each_choice_about_the_cells_and_the_rates_can_be_changed(animals, tmp_p
     assert listed() == {"grey", "red", "red|grey"}
     animals.choose(dialog.kind, "Probabilities, in a column for each state")
     assert listed() == set() and "a column for each state" in dialog.summary.text()
-    animals.choose(dialog.kind, "As they look")
+    animals.choose(dialog.kind, "Automatic")
     animals.choose(dialog.rates, "Fit ARD: a rate for each pair, each way")
     animals.press(dialog.apply)
     animals.jobs.wait()

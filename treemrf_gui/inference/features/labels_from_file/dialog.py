@@ -46,12 +46,12 @@ _MOST_LISTED = 2000
 _SAMPLE_ROWS = 1000
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _VALUES = {
-    "As they look": "auto",
+    "Automatic": "auto",
     "States, even if they are numbers": "categories",
     "Numbers, to put into bins": "bins",
     "Probabilities, in a column for each state": "probabilities",
 }
-_AMBIGUOUS = {"As they look": None, "Either state": True, "A state of its own": False}
+_AMBIGUOUS = {"Automatic": None, "Either state": True, "A state of its own": False}
 _RATES = {
     "Fit the best by AIC of the quick kinds": AUTO,
     "Fit the best by AIC of all, however slow": ALL,

@@ -47,7 +47,7 @@ class ThisTree(MeasuringPage):
         select_rows(self.methods)
         self.methods.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + Space.SMALL)
         header = self.methods.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.moveSection(len(_COLUMNS) - 1, 2)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(PROPAGATION) + Space.WIDE)
