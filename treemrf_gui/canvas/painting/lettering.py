@@ -64,11 +64,11 @@ class Lettering:
             self.marked = marked_slots(projection, scene.badges)
             self._place_badges(scene.badges, self.marked)
         if len(projection.vertices) <= _MOST_OBSTACLES and len(scene.names):
-            ends = np.zeros(0, np.int32)
+            ends: Indices = np.zeros(0, np.int32)
             if scene.outline is not None:
-                lines, edges = (each[: 4 * _MOST_OBSTACLES] for each in projection.lines(scene.outline.pairs))
-                self._ink = raster.ink_of(lines, 1 / _CELL, self._taken.shape)
-                ends = scene.outline.pairs[edges].ravel()
+                lines, edges = projection.lines(scene.outline.pairs)
+                self._ink = raster.ink_of(lines[: 4 * _MOST_OBSTACLES], 1 / _CELL, self._taken.shape)
+                ends = scene.outline.pairs[edges[: 4 * _MOST_OBSTACLES]].ravel()
             self._place_names(scene, ends)
 
     @property
