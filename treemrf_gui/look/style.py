@@ -105,7 +105,7 @@ def style_sheet(c: Palette, title_pixels: int, headline_pixels: int, scale: floa
     QSlider::handle:horizontal {{ background: {c.accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}
     QSlider::handle:horizontal:focus {{ background: {c.text}; }}
     QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{ background: {c.border}; }}
-    QScrollBar {{ background: transparent; }}
+    QScrollBar, QAbstractScrollArea::corner {{ background: transparent; border: none; }}
     QScrollBar:vertical {{ width: 12px; }}
     QScrollBar:horizontal {{ height: 12px; }}
     QScrollBar::handle {{ background: {c.border}; border-radius: 4px; margin: 2px; }}

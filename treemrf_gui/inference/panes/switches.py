@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QCoreApplication, QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from treemrf_gui.look import theme
@@ -42,6 +42,7 @@ class PaneSwitches(QObject):
         model, decomposition, side = self._parts
         for part in self._lent:
             part.setVisible(part is decomposition or not theme.presenting())
+        QCoreApplication.sendPostedEvents(side.parent(), QEvent.Type.LayoutRequest)  # Or it has no width yet.
         whole = model.window().width()
         rest = whole - (0 if side.isHidden() else side.width())
         widths = rest if decomposition.isHidden() else rest // 2, rest, whole

@@ -120,6 +120,8 @@ def test_a_note_on_the_model_does_not_hide_the_key_that_brings_the_decomposition
 
 def test_a_network_too_large_for_cards_gets_the_room_for_its_names(driver, data_dir):
     driver.tab.window().resize(1280, 720)
+    driver.open(formats.read_model(data_dir / "networks" / "alarm.bif"))
+    driver.qtbot.waitUntil(lambda: driver.panes.input.width() == driver.tab.width())
     driver.open(model := formats.read_model(data_dir / "networks" / "hepar2.bif.gz"))
     assert driver.panes.shown_views == [driver.panes.input] and driver.tab.side.isVisible()
     driver.qtbot.waitUntil(lambda: len(set(driver.written()) & set(model.names)) >= 65)
