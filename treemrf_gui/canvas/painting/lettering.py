@@ -226,6 +226,8 @@ class Lettering:
             across = right * (width / 2 + gap * (1 if not down else 0.3 if sides is _SIDES else 0.8))
             box = QRectF(0, 0, width, height)
             box.moveCenter(QPointF(x + across, y + down * ((0.85 if right else 1) * gap + height / 2)))
+            if not right:  # Above or below a vertex at the pane's edge, it slides into view.
+                box.moveLeft(max(min(box.left(), self._bounds.right() - width - 1), 1))
             clear = box.adjusted(min(right, 0) * _CLEARANCE, 0, max(right, 0) * _CLEARANCE, 0)
             if self._bounds.contains(box) and not self._taken[self._cells(clear)].any():
                 yield box
