@@ -1,6 +1,7 @@
 """Questions that did not apply: those that next to nobody answers who has given a certain other answer."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,18 @@ _CHANCE = 1e-4  # that blanks at random give a table any gate
 _REACH = 60
 
 
+class _Gates(NamedTuple):
+    """The ``slots`` that skip a column, in their ``columns``. It is not answered without the ``needed``."""
+
+    columns: Ints
+    slots: Ints
+    needed: Ints
+
+
 class Skips:
     """A **gate** is an answer whose rows leave another column blank nearly always, and far beyond chance.
+
+    A question that did not apply passes that on to those that its own answers skip.
 
     So that the work is linear, a column's gates are sought in the columns near it, and in those that have
     been gates most often before it. ``codes`` below are (rows, columns).
@@ -24,7 +35,7 @@ class Skips:
     def __init__(self, table: Table) -> None:
         codes, n = table.codes, len(table.names)
         self._first = offsets_of(table.state_counts + 1)  # A column's slots are its blank and its states.
-        self._gates: dict[int, tuple[Ints, Ints]] = {}
+        self._gates: dict[int, _Gates] = {}
         # For each column with gates: its clearest follow-up, and how often each answer's rows leave it blank.
         self._follow_ups: dict[int, tuple[int, Floats]] = {}
         everyone = np.concatenate(
@@ -41,14 +52,16 @@ class Skips:
             for start in range(0, len(rows), 2**14):
                 slots = self._slots(codes, rows[start : start + 2**14], near)
                 blanks += np.bincount(slots.ravel(), minlength=len(everyone))
-            blanks[self._first[:-1]] = 0
             tried = np.flatnonzero(blanks)
             evidence = _evidence(blanks[tried], everyone[tried], len(rows), len(codes))
-            clear = evidence > math.log(max(len(tried), 1) * len(blank_columns) / _CHANCE)
+            is_answer = tried != self._first[column_of[tried]]
+            clear = is_answer & (evidence > math.log(len(tried) * len(blank_columns) / _CHANCE))
             if not clear.any():
                 continue
-            self._gates[j] = np.unique(column_of[tried[clear]]), tried[clear]
-            uses[self._gates[j][0]] += 1
+            columns = np.unique(column_of[tried[clear]])
+            needed = np.intersect1d(columns, column_of[tried[~is_answer & (evidence > 0)]])
+            self._gates[j] = _Gates(columns, tried[clear], needed)
+            uses[columns] += 1
             for i, nats in zip(column_of[tried[clear]].tolist(), evidence[clear].tolist(), strict=True):
                 if nats > clearest[i]:
                     own = slice(self._first[i] + 1, self._first[i + 1])
@@ -57,10 +70,12 @@ class Skips:
     def not_asked(self, codes: Ints, answers: Ints | None = None) -> Bools:
         """Return the blanks that a gate accounts for: one among the rows' own cells, or their ``answers``."""
         found = np.zeros(codes.shape, bool)
-        for j, (columns, gates) in self._gates.items():
-            rows = np.flatnonzero(codes[:, j] == MISSING)
-            slots = self._slots(codes if answers is None else answers, rows, columns)
-            found[rows, j] = np.isin(slots, gates).any(axis=1)
+        for j, gates in [*self._gates.items(), *reversed(self._gates.items())]:  # A chain may run either way.
+            rows = np.flatnonzero((codes[:, j] == MISSING) & ~found[:, j])
+            slots = self._slots(codes if answers is None else answers, rows, gates.columns)
+            found[rows, j] = np.isin(slots, gates.slots).any(axis=1) | found[np.ix_(rows, gates.needed)].any(
+                axis=1
+            )
         return found
 
     def weigh(self, codes: Ints, beliefs: Floats) -> Floats:

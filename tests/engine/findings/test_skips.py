@@ -52,6 +52,13 @@ def test_what_if_and_prediction_give_no_figure_where_the_question_did_not_apply(
     assert "1 column that they were not asked" in (tmp_path / "a.html").read_text()
 
 
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 1, 0]])
+def test_the_follow_up_of_a_question_that_did_not_apply_did_not_either(order):
+    rows = [[0, MISSING, MISSING]] * 30 + [[1, 0, MISSING]] * 500 + [[1, 1, 0], [1, 1, 1]] * 15
+    codes = np.array(rows)[:, order]
+    assert (Findings(codes).not_asked() == (codes == MISSING)).all()
+
+
 @pytest.mark.parametrize("share", [0.05, 0.5, 0.97])
 @pytest.mark.parametrize("rows", [30, 3000])
 def test_blanks_at_random_all_applied(rows, share):
