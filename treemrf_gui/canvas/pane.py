@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from treemrf.core.arrays import Floats
+from treemrf.core.arrays import Floats, Reals
 from treemrf.drawing.layout import Layout
 from treemrf.model.names import StateNames
 from treemrf_gui.canvas.camera import READABLE_ROOM, Camera
@@ -21,7 +21,7 @@ from treemrf_gui.canvas.painting.layers import Layers
 from treemrf_gui.canvas.painting.overlay import OverlayPainter, disc_of
 from treemrf_gui.canvas.painting.phylogram.picture import picture_of
 from treemrf_gui.canvas.painting.picture import SMOOTH, Picture
-from treemrf_gui.canvas.scene import Badges, Cards, Colours, Edges, Indices, LegendItem, Overlay, Reals, Scene
+from treemrf_gui.canvas.scene import Badges, Cards, Colours, Edges, Indices, LegendItem, Overlay, Scene
 from treemrf_gui.look import theme
 from treemrf_gui.widgets.describe import described
 

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QPainter
 
+from treemrf.core.arrays import Reals
 from treemrf.drawing.layout import Layout
 from treemrf.model.names import StateNames
 from treemrf_gui.canvas.camera import Camera
 
 Colours = NDArray[np.uint32]
 Indices = NDArray[np.integer]
-Reals = NDArray[np.floating]
 
 
 class DragMode(Enum):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Reals = NDArray[np.floating[Any]]  # of any precision
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Records = NDArray[Any]

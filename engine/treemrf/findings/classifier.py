@@ -11,7 +11,8 @@ from treemrf.findings.cells import weights_of
 from treemrf.findings.cuts import telling_cuts
 from treemrf.learning.mixture.em import PSEUDOCOUNT, Rows
 from treemrf.learning.mixture.model import Mixture
-from treemrf.learning.mixture.scores import pair_scores, sparse_rows
+from treemrf.learning.mixture.pair_counts import sparse_rows
+from treemrf.learning.mixture.scores import pair_scores
 from treemrf.model.propagation import MISSING
 
 Numbers = Mapping[int, Floats]

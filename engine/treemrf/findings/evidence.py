@@ -13,11 +13,11 @@ from treemrf.core.jit import lean_kernel, step
 from treemrf.core.limits import check_memory
 from treemrf.core.progress import report
 from treemrf.findings.cells import weights_of
+from treemrf.learning.mixture.pair_counts import NO_COUNT, count_pairs, sparse_rows, start_tally
 from treemrf.learning.mixture.scores import CURVE, log_gamma
 
 _CONCENTRATIONS = 2.0 * 4.0 ** np.arange(10)
 _TINY = 1e-9
-_STEPS_PER_REPORT = 2**25
 
 
 def pair_evidence(table: Table) -> Floats:
@@ -25,29 +25,17 @@ def pair_evidence(table: Table) -> Floats:
 
     The pairs are in the order of `numpy.triu_indices`. The sizes end where the rows could show none weaker.
     """
-    weights, n = np.array(weights_of(table)), len(table.names)
+    weights, n = weights_of(table), len(table.names)
     concentrations = _CONCENTRATIONS[: max(np.searchsorted(_CONCENTRATIONS, weights.sum(), "right"), 1)]
     check_memory(4 * n * n * len(concentrations), f"Scoring the pairs of {n:,} columns")
-    codes, first = np.array(table.codes, order="C"), offsets_of(table.state_counts + 1)
-    block = np.empty((int(table.state_counts.max()) + 1, first[-1]))
     found = np.zeros((n * (n - 1) // 2, len(concentrations)))
-    rows, pairs = _STEPS_PER_REPORT // n, offsets_of(np.arange(n - 1, 0, -1))
+    rows, pairs = sparse_rows(table.codes, table.state_counts), offsets_of(np.arange(n - 1, 0, -1))
+    tally, block = start_tally(rows, weights), np.empty(rows.block)
     for i in range(n - 1):
-        block[: first[i + 1] - first[i]] = 0
-        for start in range(0, len(codes), rows):
-            report("Scoring pairs of columns", pairs[i] / len(found))
-            _count(codes[start : start + rows], weights[start : start + rows], first, i, block)
-        _score(block, first, i, concentrations, CURVE, found[pairs[i] :])
+        report("Scoring pairs of columns", pairs[i] / len(found))
+        count_pairs(tally, i, block)
+        _score(block, rows.first, i, concentrations, CURVE, found[pairs[i] :])
     return found
-
-
-@lean_kernel
-def _count(codes: Ints, weights: Floats, first: Ints, i: int, block: Floats) -> None:
-    """Count column i against all later ones. Column j has its blank at ``first[j]``, and then its states."""
-    for t in range(len(codes)):
-        row, line, weight = codes[t], block[codes[t, i] + 1], weights[t]
-        for j in range(np.uint64(i + 1), np.uint64(len(row))):
-            line[np.uint64(first[j] + 1 + row[j])] += weight
 
 
 @lean_kernel
@@ -61,6 +49,7 @@ def _score(block: Floats, first: Ints, i: int, concentrations: Floats, curve: Fl
         for a in range(1, height):
             block[a, low] = 0.0
             for b in range(low + 1, high):
+                block[a, b] *= block[a, b] >= NO_COUNT
                 block[a, low] += block[a, b]
                 block[0, b] += block[a, b]
             block[0, low] += block[a, low]

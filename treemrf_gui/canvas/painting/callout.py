@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextDocument
 
-from treemrf.core.arrays import Floats
+from treemrf.core.arrays import Floats, Reals
 from treemrf_gui.canvas.painting import marks
 from treemrf_gui.canvas.painting.lettering import CLUTTER_CELL
 from treemrf_gui.canvas.painting.picture import Picture
-from treemrf_gui.canvas.scene import Callout, Reals
+from treemrf_gui.canvas.scene import Callout
 from treemrf_gui.look import theme
 
 _GAP = 14

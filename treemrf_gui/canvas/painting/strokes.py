@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from treemrf.core.arrays import Floats
+from treemrf.core.arrays import Floats, Reals
 from treemrf_gui.canvas.painting import marks
 from treemrf_gui.canvas.painting.projection import PICKING_REACH, Projection, half_cards, reach_of
-from treemrf_gui.canvas.scene import Colours, Edges, Indices, Reals
+from treemrf_gui.canvas.scene import Colours, Edges, Indices
 from treemrf_gui.look import theme
 
 _MOST_LINES = 1200

@@ -13,7 +13,7 @@ import numpy as np
 
 from treemrf.columns.table import Table
 from treemrf.core.arguments import seeded
-from treemrf.core.arrays import Floats
+from treemrf.core.arrays import Floats, Reals
 from treemrf.core.jit import lean_kernel
 from treemrf.core.limits import check_memory
 from treemrf.core.progress import as_one_step, report
@@ -21,8 +21,9 @@ from treemrf.core.threads import shared_map
 from treemrf.learning.forests.tables import matched_joint
 from treemrf.learning.mixture.layout import Layout, layout_of
 from treemrf.learning.mixture.model import Mixture
-from treemrf.learning.mixture.patterns import Patterns, Reals, lines
-from treemrf.learning.mixture.scores import NO_RULES, Rules, SparseRows, best_forest, pair_scores, sparse_rows
+from treemrf.learning.mixture.pair_counts import SparseRows, sparse_rows
+from treemrf.learning.mixture.patterns import Patterns, lines
+from treemrf.learning.mixture.scores import NO_RULES, Rules, best_forest, pair_scores
 from treemrf.model.tree import Forest
 
 PSEUDOCOUNT = 0.5

@@ -1,17 +1,15 @@
 """Rows as patterns of a few neighbouring cells, so that a round of EM makes one look-up for several cells."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from treemrf.core.arrays import Ints, offsets_of, spans
+from treemrf.core.arrays import Ints, Reals, offsets_of, spans
 from treemrf.core.jit import LINE_BYTES, add_line, lean_kernel
 from treemrf.core.progress import batches
 from treemrf.learning.mixture.layout import Layout
 
-Reals = NDArray[np.floating[Any]]
 Places = NDArray[np.uint32]  # Unsigned, so that a kernel need not check for a negative index.
 
 _MOST_PATTERNS = 256  # of one block of columns, so that their table stays in the cache

@@ -8,7 +8,8 @@ from scipy.special import gammaln
 from treemrf import MISSING, Table
 from treemrf.learning.mixture.choice import choose_mixture
 from treemrf.learning.mixture.em import Schedule, fit_mixture
-from treemrf.learning.mixture.scores import Rules, pair_scores, sparse_rows
+from treemrf.learning.mixture.pair_counts import sparse_rows
+from treemrf.learning.mixture.scores import Rules, pair_scores
 
 SIZES = np.array([2, 3, 2, 4, 2])
 
