@@ -33,9 +33,13 @@ class NameCodes:
         self._numbers: list[Ints] | None = [np.empty(0, np.int64)]
         self._names = [""]  # This makes the blank the first of all.
         self._packed: list[Any] = []
+        self._added, self._next_count = 0, MAX_VERTICES
 
     def add(self, names: list[str]) -> None:
-        """Append names, of which the empty ones get the code `BLANK`."""
+        """Append names, of which the empty ones get the code `BLANK`. Too many vertices are refused."""
+        if self._added > self._next_count:
+            self._check_count()
+        self._added += len(names)
         if self._numbers is not None:
             text = ",".join(names) + ","
             if _INTEGERS.fullmatch(text) and text.count(",") == len(names):
@@ -61,6 +65,16 @@ class NameCodes:
         slices = batches(len(names := coded.dictionary[1:]), "Reading the names", _SLICE)
         listed = chain.from_iterable(names[part].to_numpy(zero_copy_only=False).tolist() for part in slices)
         return np.asarray(np.from_dlpack(coded.indices)[1:] - 1, np.int32), Listed(listed)
+
+    def _check_count(self) -> None:
+        """Count again once the limit could have been passed, but seldom enough that the work stays linear."""
+        if self._numbers is not None:
+            count = len(np.unique(np.concatenate([[BLANK], *self._numbers]))) - 1
+        else:
+            self._pack()
+            count = len(_arrow().chunked_array(self._packed).unique()) - 1
+        check_limit(count, MAX_VERTICES, "vertices")
+        self._next_count = self._added + max(MAX_VERTICES - count, self._added // 4)
 
     def _keep(self, names: Iterable[str]) -> None:
         self._names += names
