@@ -17,10 +17,14 @@ from treemrf.model.propagation import MISSING
 
 @dataclass(frozen=True)
 class Remark:
-    """Something that was done to a column, and to how many of its cells if not to all."""
+    """Something that was done to a column, and to how many of its cells if not to all.
+
+    Code tells remarks apart by their ``kind``, so that the text may be reworded.
+    """
 
     text: str
     cells: int = 0
+    kind: Literal["", "tick box", "blanked", "spellings"] = ""
 
     def __str__(self) -> str:
         return f"{self.text} ({counted(self.cells, 'cell')})" if self.cells else self.text
@@ -93,6 +97,10 @@ class ColumnPlan:
     def remarks(self) -> tuple[str, ...]:
         """What was done, in words, where the column is not kept as it is."""
         return tuple(map(str, self.said))
+
+    def says(self, kind: str) -> bool:
+        """Return whether one of its remarks is of this kind."""
+        return any(remark.kind == kind for remark in self.said)
 
     def lookup(self, profile: Profile) -> tuple[Ints, Bools]:
         """Return the state of each of the column's values, and which of its answers have none."""

@@ -12,7 +12,7 @@ from treemrf.columns.profile import Profile
 from treemrf.columns.rules.bins import bins_at, quantile_bins
 from treemrf.columns.rules.several import SEPARATORS, list_separator, plan_choices
 from treemrf.columns.rules.spellings import Groups, case_matters, signs_in, spelled_as_codes
-from treemrf.columns.rules.ticks import TICK_BOX, TICKS
+from treemrf.columns.rules.ticks import TICKS
 from treemrf.columns.rules.useless import identifies_rows, too_varied
 from treemrf.columns.scales import SERIAL
 from treemrf.columns.values import Key, folded
@@ -24,6 +24,7 @@ BLANK, _UNTICKED = "(blank)", "(not ticked)"
 FEWEST_BINS, MOST_BINS = 4, 10
 USUAL_CAP = 20
 
+_TICK_BOX = Remark("a tick box, so a blank is an answer", kind="tick box")
 _BINS = (FEWEST_BINS, 5, 6, 8, MOST_BINS)
 _ROWS_FOR_BINS = (1_000, 3_000, 10_000, 30_000)
 _LONGEST_STATE = MAX_NAME_LENGTH - 10  # A longer answer is named by its start, and a number if need be.
@@ -65,7 +66,7 @@ def plan_column(
         tick_box = choice.blank_is_answer is None and _is_tick_box(profile, among_ticks)
         plan = _categories(profile, choice, tick_box=tick_box)
         if tick_box:
-            plan = _with_blank_state(plan, profile, TICK_BOX, _UNTICKED)
+            plan = _with_blank_state(plan, profile, _TICK_BOX, _UNTICKED)
     if plan.use != "aside":
         plan = _finished(plan, profile, choice)
     return _with_marks(plan, profile, choice)
@@ -86,7 +87,7 @@ def _finished(plan: ColumnPlan, profile: Profile, choice: ColumnChoice) -> Colum
     if plan.scale and SERIAL in plan.scale.spellings:
         said.append(Remark("numbers read as a spreadsheet's dates"))
     if choice.blank_is_answer:
-        plan = _with_blank_state(plan, profile, "a blank is an answer")
+        plan = _with_blank_state(plan, profile, Remark("a blank is an answer"))
     if plan.use == "categories" and (choice.merge or choice.order):
         plan = _rearranged(plan, profile, choice)
     constant = len(plan.states) == 1 or (len(profile.texts) == 1 and plan.blank_state < 0)
@@ -102,7 +103,7 @@ def _finished(plan: ColumnPlan, profile: Profile, choice: ColumnChoice) -> Colum
 
 def _with_marks(plan: ColumnPlan, profile: Profile, choice: ColumnChoice) -> ColumnPlan:
     blanked = sorted(profile.blanked.items(), key=lambda item: -item[1])
-    said = [Remark(f"{quoted(text)} read as blank", cells) for text, cells in blanked]
+    said = [Remark(f"{quoted(text)} read as blank", cells, "blanked") for text, cells in blanked]
     said += [Remark(f"{quoted(text)} kept as an answer", cells) for text, cells in profile.spared.items()]
     return replace(
         plan,
@@ -129,8 +130,8 @@ def _is_tick_box(profile: Profile, among_ticks: bool) -> bool:
     return not others and bool(named or (all(signs) if profile.blanked else any(signs)))
 
 
-def _with_blank_state(plan: ColumnPlan, profile: Profile, why: str, state: str = BLANK) -> ColumnPlan:
-    said = (*plan.said, Remark(why, profile.rows - profile.answers))
+def _with_blank_state(plan: ColumnPlan, profile: Profile, why: Remark, state: str = BLANK) -> ColumnPlan:
+    said = (*plan.said, replace(why, cells=profile.rows - profile.answers))
     return replace(plan, states=(*plan.states, state), blank_state=len(plan.states), said=said)
 
 

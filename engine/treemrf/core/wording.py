@@ -16,6 +16,10 @@ _GRIDS = (
 )
 
 
+class SkipNote(str):
+    """A note on text that a reader skipped, and that ``keep_rows`` would keep."""
+
+
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     """Return "1 edge" or "1,200 edges"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

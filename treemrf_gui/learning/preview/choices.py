@@ -153,7 +153,7 @@ class ChoicesPanel(QWidget):
     def _show_what_applies(self, selected: Sequence[Decision]) -> None:
         plans = [decision.plan for decision in selected]
         uses = {plan.use for plan in plans}
-        merged = any(text.startswith("spellings") for plan in plans for text in plan.remarks)
+        merged = any(plan.says("spellings") for plan in plans)
         respelled = any(p.scale and (p.scale.minus_last or SERIAL in p.scale.spellings) for p in plans)
         guessed = {plan.scale.kind for plan in plans if plan.scale and plan.scale.guessed}
         for control, shown in (

@@ -24,7 +24,7 @@ def column_notes(plans: Sequence[ColumnPlan]) -> list[str]:
     for label, plan in zip(labels, by_source.values(), strict=True):
         for index, remark in enumerate(plan.said):
             brief = many_binned and plan.use == "bins" and not index
-            rank = 0 if plan.use == "aside" else 1 if remark.text.endswith("read as blank") else 2
+            rank = 0 if plan.use == "aside" else 1 if remark.kind == "blanked" else 2
             alike.setdefault((rank, remark.text.split(" (")[0] if brief else remark.text), {})[label] = (
                 remark.cells
             )

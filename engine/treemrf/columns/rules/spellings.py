@@ -78,9 +78,8 @@ class Groups:
         kept, said = list(range(len(self.keys))), []
         if self._example:
             cells = int(self.counts.sum()) + sum(count for count, _ in self._spelling.values())
-            said.append(
-                Remark(f"spellings merged, such as {' and '.join(map(quoted, self._example))}", cells)
-            )
+            example = " and ".join(map(quoted, self._example))
+            said.append(Remark(f"spellings merged, such as {example}", cells, "spellings"))
         if len(kept) > cap:
             tied = np.flatnonzero(self.counts >= np.sort(self.counts)[1 - cap])
             ranked = tied[np.argsort(-self.counts[tied], kind="stable")][:10_000].tolist()

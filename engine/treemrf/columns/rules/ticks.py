@@ -18,7 +18,6 @@ from treemrf.core.arrays import Bools, Ints
 from treemrf.core.wording import counted, quoted
 from treemrf.model.propagation import MISSING
 
-TICK_BOX = "a tick box, so a blank is an answer"
 TICKS = frozenset({"x", "✓", "✔", "checked", "selected", "yes", "y", "true", "1"})
 
 _MOST_SPELLINGS = 8  # of one tick and of blanks
@@ -101,7 +100,7 @@ def with_block(
 ) -> list[ColumnPlan]:
     """Return a column's plans with what becomes of the rows in which nothing is chosen."""
     plan, ends = plans[0], (block.columns[0].name, block.columns[-1].name)
-    if not (plan.parted_by or any(remark.text == TICK_BOX for remark in plan.said)):
+    if not (plan.parted_by or plan.says("tick box")):
         return list(plans)
     listed = (str(key) for each in plans if each.parted_by for key in each.state_of)
     skip = None if means_none else Skip()
@@ -112,9 +111,10 @@ def with_block(
         chosen = [int(profile.all_counts[each.lookup(profile)[0] == 1].sum()) for each in plans]
         if profile.blanked or not _is_chance(empty - skipped, profile.answers, chosen):
             skip, skipped = Skip(), empty
-    said = [replace(own, cells=own.cells - skipped) if own.text == TICK_BOX else own for own in plan.said]
+    said = [replace(own, cells=own.cells - skipped) if own.kind == "tick box" else own for own in plan.said]
     if skip and skipped:
-        said.append(Remark(f"{counted(skipped, 'row')} with nothing chosen{_why(skip)} read as blank"))
+        text = f"{counted(skipped, 'row')} with nothing chosen{_why(skip)} read as blank"
+        said.append(Remark(text, kind="blanked"))
     if empty > skipped and (plan.parted_by or block.boxes > 1):
         said.append(Remark(f"{counted(empty - skipped, 'row')} with nothing chosen read as “none of these”"))
     unticked = plan.blank_state

@@ -4,7 +4,7 @@ import numpy as np
 
 from treemrf.core.arrays import Bools, Ints
 from treemrf.core.errors import InputError
-from treemrf.core.wording import counted, examples
+from treemrf.core.wording import SkipNote, counted, examples
 from treemrf.formats.tables.grid import Grid
 from treemrf.formats.tables.headings import HEADER_ROWS, Body, is_name
 
@@ -101,7 +101,7 @@ class Head:
     def _skip(self, rows: Ints, where: str) -> None:
         if len(rows):
             texts = [" ".join(self._cells(row)) for row in rows[:4].tolist()]
-            self.notes.append(f"Skipped {counted(len(rows), 'line')} {where}: {examples(texts)}.")
+            self.notes.append(SkipNote(f"Skipped {counted(len(rows), 'line')} {where}: {examples(texts)}."))
 
     def _cells(self, row: int) -> list[str]:
         return list(filter(None, self.grid.row(row)))

@@ -12,7 +12,7 @@ from treemrf.columns.plan import USUAL_CAP
 from treemrf.columns.profile import FEW_VALUES, ID_WORDS, Profile, spread
 from treemrf.columns.raw import Column, RawTable
 from treemrf.columns.rules.notes import told_apart
-from treemrf.columns.rules.ticks import TICK_BOX, TICKS
+from treemrf.columns.rules.ticks import TICKS
 from treemrf.columns.rules.weights import UNUSED
 from treemrf.columns.scales import SERIAL, Scale, is_moment
 from treemrf.columns.values import decimal_comma, folded, is_amount, is_blank
@@ -126,7 +126,7 @@ def _differs(made: Decision, usual: Scale) -> bool:
         return True
     if _blanks_differ(profile, choice.blanks):
         return True
-    if any(remark.text == TICK_BOX for remark in plan.said):
+    if plan.says("tick box"):
         answer, name = folded(profile.texts[0]), folded(column.name)
         was_tick = (
             answer in TICKS or answer == name or name.startswith(f"{answer} (") or f"[{answer}]" in name

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from treemrf.core.wording import counted, examples
+from treemrf.core.wording import SkipNote, counted, examples
 from treemrf.model.network import Model
 
 _QUOTED = 4
@@ -25,11 +25,11 @@ class Comments:
         return self._cut("attribute list" if text.startswith("{") else "end-of-line remark", text)
 
     def notes(self) -> list[str]:
-        return [
-            f"{'Ignored' if kind == 'attribute list' else 'Skipped'} {counted(count, kind)}: "
-            f"{examples(self._first[kind])}."
-            for kind, count in self._counts.items()
-        ]
+        notes = []
+        for kind, count in self._counts.items():
+            cut = f"{counted(count, kind)}: {examples(self._first[kind])}."
+            notes.append(f"Ignored {cut}" if kind == "attribute list" else SkipNote(f"Skipped {cut}"))
+        return notes
 
     def _cut(self, kind: str, text: str) -> str:
         self._counts[kind] += 1
@@ -40,4 +40,4 @@ class Comments:
 
 def has_skipped_text(model: Model) -> bool:
     """Return whether a model's notes tell of text that ``keep_rows`` would read as names."""
-    return any(note.startswith(("Skipped ", "Took line ")) for note in model.notes)
+    return any(isinstance(note, SkipNote) for note in model.notes)

@@ -13,7 +13,7 @@ import numpy as np
 from treemrf.columns.values import is_blank, is_number, to_number
 from treemrf.core.arrays import Bools, Ints
 from treemrf.core.limits import MAX_ROWS, check_limit
-from treemrf.core.wording import counted, examples, quoted
+from treemrf.core.wording import SkipNote, counted, examples, quoted
 from treemrf.formats.graphs.edge_lists.comments import Comments
 from treemrf.formats.graphs.edge_lists.edge_columns import EdgeColumns, find_columns, not_edges
 from treemrf.formats.graphs.edge_lists.edge_rows import edge_rows
@@ -124,7 +124,7 @@ class _Rows:
             raise self.source.error("it holds no edges.")
         if not self.source.keep_rows and (meaning := self._meaning_of_first(names, pairs[is_edge])):
             first = int(np.argmax(is_edge))
-            notes.append(f"Took line {self.lines[first]} for {meaning}.")
+            notes.append(SkipNote(f"Took line {self.lines[first]} for {meaning}."))
             pairs[first], is_edge[first] = BLANK, False
         edges = pairs[is_edge]
         used = np.bincount(edges.ravel(), minlength=len(names)) > 0
@@ -181,9 +181,10 @@ class _Rows:
             elif not used[lone[row]]:
                 used[lone[row]] = True
                 isolated.append(name)
-        notes = []
+        notes: list[str] = []
         if remarks:
-            notes.append(f"Skipped {counted(len(remarks), 'line')} below the list: {examples(remarks)}.")
+            lines = counted(len(remarks), "line")
+            notes.append(SkipNote(f"Skipped {lines} below the list: {examples(remarks)}."))
         if isolated:
             notes.append(
                 f"Kept {counted(len(isolated), 'vertex', 'vertices')} with no edge: {examples(isolated)}."
