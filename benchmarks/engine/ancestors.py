@@ -30,34 +30,26 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             Path("traits.tsv").write_bytes(b"name" + gzip.decompress(traits.read_bytes()))
             yield from _hiv(str(tree))
-            yield _large(large, rng)
+            yield from _large(large, rng)
 
 
 def _run(*command: str) -> None:
     subprocess.run(command, capture_output=True, check=True)
 
 
+def _marginals(tree: str, rates: str) -> pd.DataFrame:
+    return treemrf.reconstruct(tree, "traits.tsv", _TRAIT, rates).marginals
+
+
 def _hiv(tree: str) -> Iterator[Row]:
-    found = treemrf.reconstruct(tree, "traits.tsv", _TRAIT)
-    command = (
-        sys.executable,
-        "-m",
-        "treemrf",
-        "ancestors",
-        tree,
-        "traits.tsv",
-        "--trait",
-        _TRAIT,
-        "-o",
-        "ours.csv",
-    )
-    _run(*command)
-    ours = {
-        "`treemrf ancestors`": seconds(partial(_run, *command)),
-        "`reconstruct`, already loaded": seconds(
-            lambda: treemrf.reconstruct(tree, "traits.tsv", _TRAIT).marginals
-        ),
-    }
+    ours = {}
+    for rates, fitted in (("auto", "four kinds"), ("F81", "F81 alone")):
+        options = f"traits.tsv --trait {_TRAIT} --rates {rates} -o ours.csv"
+        command = partial(_run, sys.executable, "-m", "treemrf", "ancestors", tree, *options.split())
+        command()
+        ours[f"{fitted}, `treemrf ancestors`"] = seconds(command)
+        ours[f"{fitted}, `reconstruct`, already loaded"] = seconds(partial(_marginals, tree, rates))
+    found = treemrf.reconstruct(tree, "traits.tsv", _TRAIT, "F81")  # PastML's model
     rivals: list[tuple[str, float | None, int | None]] = []
     if pastml := os.environ.get("TREEMRF_PASTML"):
         rivals.append(("PastML", _pastml(pastml, tree, found), 100))
@@ -90,8 +82,11 @@ def _treetime(tree: str, found: treemrf.Reconstruction) -> float:
     return time
 
 
-def _large(path: Path, rng: np.random.Generator) -> Row:
+def _large(path: Path, rng: np.random.Generator) -> Iterator[Row]:
     into = write_traits(Path("drawn.tsv"), path, _STATES, rng)
     work = partial(treemrf.reconstruct, path, "drawn.tsv", "state", "F81")
     np.testing.assert_allclose(work().rates.max(), into, rtol=0.3)
-    return Row(f"F81 with {_STATES} states on the real tree, from the files", seconds(work, 3), budget=10)
+    yield Row(f"F81 with {_STATES} states on the real tree, from the files", seconds(work, 3), budget=10)
+    compare = partial(treemrf.reconstruct, path, "drawn.tsv", "state")
+    assert compare().kind == "F81"
+    yield Row(f"Four kinds with {_STATES} states on the real tree, from the files", seconds(compare, 1))

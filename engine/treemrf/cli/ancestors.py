@@ -11,7 +11,6 @@ from treemrf.cli.models import open_model
 from treemrf.cli.output import Output, saving
 from treemrf.columns.values import decimal_comma, is_number, to_number, to_numbers
 from treemrf.core.errors import InputError
-from treemrf.evolution.comparison import put_off
 from treemrf.evolution.reconstruction import Reconstruction
 from treemrf.examples.models import find_example
 from treemrf.formats.reconstruct import reconstruct
@@ -40,8 +39,6 @@ def run(options: Namespace, console: Console) -> None:
         encoding=options.encoding,
     )
     console.note(found.notes)
-    if kinds := put_off(found.candidates):
-        console.note([f"To try {kinds} too, give --rates all."])
     if output.path and output.extension in own:
         with saving():
             write_ancestors(found, output.path)

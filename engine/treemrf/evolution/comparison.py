@@ -10,18 +10,17 @@ import numpy as np
 from treemrf.core.errors import InputError
 from treemrf.core.showing import Brief
 from treemrf.core.wording import counted, examples, quoted
+from treemrf.evolution.peak_search import Optimum
 from treemrf.evolution.pruning import Pruning
-from treemrf.evolution.rate_fit import FASTEST, Optimum, RateFitter, parameter_count
+from treemrf.evolution.rate_fit import FASTEST, RateFitter, parameter_count
 from treemrf.inference.evidence import Evidence
 from treemrf.model.making.agreement import with_rates
 from treemrf.model.mrf import TreeMRF
 from treemrf.model.rates import RATE_KINDS, Rates, mean_length
 
-AUTO, ALL = "auto", "all"
+AUTO = "auto"
 
 _LABELS_PER_PARAMETER = 10
-_QUICK_WORK = 10**7  # vertices × states² × parameters
-_SLOW = "slow with"
 _CLOSE_AIC = 2.0
 _NO_CHANGES = 0.01  # along all the branches together
 
@@ -69,19 +68,12 @@ def left_out(candidates: Sequence[Candidate]) -> list[str]:
     ]
 
 
-def put_off(candidates: Sequence[Candidate]) -> str:
-    """Return the kinds, in words, that `AUTO` left out only to save time and that `ALL` would fit."""
-    return _listed([row.kind for row in candidates if row.remark.startswith(_SLOW)])
-
-
 def _listed(kinds: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(kinds[:-1]), *kinds[-1:]]))
 
 
 def fit_rates(model: TreeMRF, evidence: Evidence, kind: str = AUTO) -> RateFit:
     """Fit ER, F81, SYM or ARD by maximum likelihood, or take the best by AIC that the labels can support.
-
-    `ALL` compares every such kind, and `AUTO` those that are quick to fit.
 
     >>> from treemrf import agreement_model
     >>> path = agreement_model(5, [[0, 1], [1, 2], [2, 3], [3, 4]])
@@ -98,9 +90,11 @@ def fit_rates(model: TreeMRF, evidence: Evidence, kind: str = AUTO) -> RateFit:
         raise InputError("Fitting rates needs at least two labels.")
     fitter, candidates = RateFitter(pruning), []
     for each in (kind,) if kind in RATE_KINDS else RATE_KINDS:
-        remark = "" if kind == each else _why_not(each, model, labels, hurried=kind == AUTO)
+        parameters = parameter_count(each, k)
+        is_fitted = kind == each or _is_supported(parameters, labels)
+        remark = "" if is_fitted else f"too many parameters for {counted(labels, 'label')}"
         log_likelihood = math.nan if remark else fitter.fit(each).log_likelihood
-        candidates.append(Candidate(each, log_likelihood, parameter_count(each, k), remark))
+        candidates.append(Candidate(each, log_likelihood, parameters, remark))
     chosen, *rivals = sorted((row for row in candidates if not row.remark), key=lambda row: row.aic)
     optimum = fitter.fit(chosen.kind)
     between = optimum.between / mean_length(model.lengths)
@@ -117,25 +111,15 @@ def fit_rates(model: TreeMRF, evidence: Evidence, kind: str = AUTO) -> RateFit:
 
 
 def rate_kind(text: str) -> str:
-    """Return `AUTO`, `ALL` or one of the `RATE_KINDS`, given in any letter case."""
-    for kind in (AUTO, ALL, *RATE_KINDS):
+    """Return `AUTO` or one of the `RATE_KINDS`, given in any letter case."""
+    for kind in (AUTO, *RATE_KINDS):
         if kind.casefold() == str(text).casefold():
             return kind
-    raise InputError(f"There are no rates called {quoted(str(text))}. Use auto, ER, F81, SYM or ARD, or all.")
+    raise InputError(f"There are no rates called {quoted(str(text))}. Use auto, ER, F81, SYM or ARD.")
 
 
 def _is_supported(parameters: int, labels: int) -> bool:
     return parameters == 1 or labels >= _LABELS_PER_PARAMETER * parameters
-
-
-def _why_not(kind: str, model: TreeMRF, labels: int, *, hurried: bool) -> str:
-    k = model.max_states
-    parameters = parameter_count(kind, k)
-    if not _is_supported(parameters, labels):
-        return f"too many parameters for {counted(labels, 'label')}"
-    if hurried and kind in ("SYM", "ARD") and k > 2 and model.n * k * k * parameters > _QUICK_WORK:
-        return f"{_SLOW} {k} states on this tree, but may fit far better"
-    return ""
 
 
 def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimum) -> list[str]:
@@ -150,7 +134,9 @@ def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimu
             f"which want {_LABELS_PER_PARAMETER} each. The ancestors may look surer than they are."
         )
     fastest = between.max(axis=0).sum() if chosen.kind in ("ER", "F81") else between.max()
-    if chosen.log_likelihood - pruning.unrelated(model.rates.frequencies(k)) < _CLOSE_AIC:
+    free_shares = k - 1 if chosen.kind in ("F81", "ARD") else 0
+    unrelated = Candidate("", pruning.unrelated(model.rates.frequencies(k)), free_shares)
+    if unrelated.aic - chosen.aic < _CLOSE_AIC:
         doubts.append(
             "The labels are about as likely if relatives are no more alike than strangers, "
             "so they say little about the rates or the ancestors."
@@ -164,6 +150,11 @@ def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimu
         doubts.append(
             f"The fit ended at the lower bound, zero, for {counted(len(never), 'rate')}: {shown}. "
             "The labels need no such change, which does not show that there is none."
+        )
+    if optimum.peaks > 1:
+        doubts.append(
+            f"The likelihood of {chosen.kind} has several peaks, on which some ancestors may differ. "
+            f"These rates are the highest of the {optimum.peaks} found."
         )
     if not optimum.converged:
         doubts.append(

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from treemrf.core.arrays import Floats
 from treemrf.core.progress import report
+from treemrf.evolution.peak_search import Optimum, PeakSearch
 from treemrf.evolution.pruning import Pruning
 
 FASTEST = 30.0
@@ -19,14 +19,6 @@ _SCAN_STEP = 1.0
 _SEARCH = {"maxiter": 5000, "maxcor": 30, "ftol": 1e-12, "gtol": 1e-5}
 
 Objective = Callable[[Floats], tuple[float, Floats]]
-
-
-class Optimum(NamedTuple):
-    """``between`` has the rate from each state to each other, for a branch of mean length."""
-
-    log_likelihood: float
-    between: Floats
-    converged: bool
 
 
 def parameter_count(kind: str, k: int) -> int:
@@ -84,26 +76,10 @@ class RateFitter:
         return Optimum(found[0], _into(decay * frequencies), found[2])
 
     def _general(self, kind: str) -> Optimum:
-        free = np.nonzero(np.triu(1 - np.eye(self._k)) if kind == "SYM" else 1 - np.eye(self._k))
-
-        def mirrored(matrix: Floats) -> Floats:
-            return matrix + matrix.T if kind == "SYM" else matrix
-
-        def unpack(x: Floats) -> Floats:
-            between = np.zeros((self._k, self._k))
-            between[free] = np.exp(x)
-            return mirrored(between)
-
-        def objective(x: Floats) -> tuple[float, Floats]:
-            log_likelihood, slope = self._pruning.general(unpack(x))
-            return log_likelihood, mirrored(slope)[free] * np.exp(x)
-
-        equal, f81 = self.fit("ER").between, self.fit("F81").between
-        simpler = [equal, np.sqrt(f81 * f81.T)] if kind == "SYM" else [f81, self.fit("SYM").between, equal]
-        starts = [np.log(between[free]) for between in simpler]
-        starts.append(np.log(equal[free]) + np.random.default_rng(0).normal(size=len(free[0])))
-        log_likelihood, x, converged = _climb(kind, objective, starts, [self._bounds] * len(free[0]))
-        return Optimum(log_likelihood, unpack(x), converged)
+        simpler = [self.fit(each) for each in (("ER",) if kind == "SYM" else ("F81", "SYM"))]
+        # Faster rates lie on a plateau, where a climb would find no slope.
+        typical = min(self.fit("ER").between[0, 1], 1 / self._k)
+        return PeakSearch(self._pruning, kind, *np.exp(self._bounds)).best(simpler, typical)
 
 
 def _into(rates: Floats) -> Floats:

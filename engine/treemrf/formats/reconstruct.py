@@ -32,9 +32,8 @@ def reconstruct(
 ) -> Reconstruction:
     """Return the ancestral states of a trait. Without ``traits``, the tree's NEXUS file has the matrix.
 
-    ``rates`` is "ER", "F81", "SYM" or "ARD" to fit those, "all" for the best by AIC, "auto" for the best
-    of those that are quick to fit, or rates of your own, as `Reconstruction.with_rates` takes them.
-    The other arguments are those of `label_by_trait`.
+    ``rates`` is "ER", "F81", "SYM" or "ARD" to fit those, "auto" for the best by AIC, or rates of
+    your own, as `Reconstruction.with_rates` takes them. The other arguments are those of `label_by_trait`.
     """
     kind = rate_kind(rates) if isinstance(rates, str) else None
     model = read_model(tree, encoding=encoding) if isinstance(tree, str | PathLike) else tree

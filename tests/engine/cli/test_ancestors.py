@@ -91,26 +91,18 @@ def test_what_cannot_be_reconstructed_is_refused_with_its_cause(found, capsys, a
 def test_f81_on_hiv_reaches_the_best_known_likelihoods(data_dir):
     tree = treemrf.read_model(data_dir / "trees/hiv1c.nwk")
     for trait, best in (("Loc", -3692.227), ("RT:K103N", -672.835)):
-        found = treemrf.reconstruct(tree, data_dir / "trees/hiv1c_traits.tab.gz", trait)
+        found = treemrf.reconstruct(tree, data_dir / "trees/hiv1c_traits.tab.gz", trait, "F81")
         assert (found.kind, found.log_likelihood) == ("F81", pytest.approx(best, abs=1e-3))
+
+
+def test_the_places_of_hiv_get_ard_at_the_highest_known_of_its_peaks(data_dir):
+    found = treemrf.reconstruct(data_dir / "trees/hiv1c.nwk", data_dir / "trees/hiv1c_traits.tab.gz", "Loc")
+    # The best of 100 climbs. Most climbs from random starts end over 15 lower.
+    assert found.kind == "ARD" and found.log_likelihood > -3201.62
+    assert any("several peaks" in note for note in found.notes)
 
 
 def test_the_example_has_its_traits_in_its_own_file(capsys):
     assert main(["ancestors", "--example", "islands", "--trait", "flight"]) == 0
     rows, notes = capsys.readouterr()
     assert "P(flightless)" in rows and len(rows.splitlines()) == 1 + 239 and "Labelled 120 vertices" in notes
-
-
-def test_kinds_that_are_slow_are_offered_and_all_fits_them(found, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("treemrf.evolution.comparison._QUICK_WORK", 0)
-    monkeypatch.setattr("treemrf.evolution.comparison._LABELS_PER_PARAMETER", 0)
-    (tmp_path / "tips.csv").write_text(TRAITS.replace("?", "elm"))
-    assert pd.read_csv(written("out.csv", "--comparison"))["AIC"].isna().tolist() == [
-        False,
-        False,
-        True,
-        True,
-    ]
-    assert "To try SYM and ARD too, give --rates all." in capsys.readouterr().err
-    assert pd.read_csv(written("out.csv", "--comparison", "--rates", "all"))["AIC"].notna().all()
-    assert "too, give" not in capsys.readouterr().err

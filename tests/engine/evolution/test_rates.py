@@ -95,7 +95,7 @@ def test_every_answer_is_that_of_enumeration(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_gradient_in_each_rate_matches_differences(kind):
     between, spans = np.array(KINDS[kind]), np.divide(LENGTHS, np.mean(LENGTHS))
-    value, slope = Pruning(*small_tree()).general(between)
+    value, slope, _ = Pruning(*small_tree()).general(between)
     assert value == pytest.approx(pruned(PARENT, spans, between, LIKELIHOODS), abs=1e-9)
     for a, b in np.argwhere(between):
         step = 1e-6 * np.outer(np.eye(3)[a], np.eye(3)[b])
@@ -115,6 +115,18 @@ def test_the_gradient_of_f81_matches_differences():
     assert 2 * by_frequency @ step == pytest.approx(
         expected(0.8, shares + step) - expected(0.8, shares - step)
     )
+
+
+@pytest.mark.parametrize("rate", [1e-4, 1, 25])
+def test_one_way_rates_are_exact_on_branches_of_any_length(rate):
+    between = rate * (np.eye(6, k=1) + 1e-9 * (1 - np.eye(6)))  # Its eigenvectors are nearly parallel.
+    lengths = np.geomspace(1e-9, 1, 40)
+    star = agreement_model(41, [[0, v] for v in range(1, 41)], states="uvwxyz", lengths=lengths)
+    soft = dict(enumerate(np.random.default_rng(0).random((40, 6)), 1))
+    value, _, times = Pruning(star, Evidence([-1] + [SOFT] * 40, soft)).general(between)
+    expected = pruned([-1] + [0] * 40, lengths / lengths.mean(), between, [np.ones(6), *soft.values()])
+    assert value == pytest.approx(expected, abs=1e-8)
+    assert times.sum() == pytest.approx(40)
 
 
 def test_a_hub_whose_tips_are_sorted_does_not_underflow():
@@ -137,6 +149,18 @@ def test_the_kind_and_the_rates_of_a_simulated_trait_are_recovered(kind):
     assert found.comparison["parameters"].tolist() == [1, 3, 3, 6]
 
 
+def test_an_ordered_trait_on_a_large_tree_gets_sym_in_few_passes():
+    ordered = 0.5 * (np.eye(8, k=1) + np.eye(8, k=-1))
+    model, evidence = simulated(ordered, 3000)
+    passes = []
+    with listening(lambda stage, fraction: passes.append(stage)):
+        fit = fit_rates(model, evidence)
+    assert fit.chosen.kind == "SYM" and not any(row.remark for row in fit.candidates)
+    assert (np.array(fit.model.rates.matrix) > 0.1).tolist() == (ordered > 0).tolist()
+    assert fit.chosen.log_likelihood >= Reconstruction(model, evidence).with_rates(ordered).log_likelihood
+    assert 0 < passes.count("Fitting SYM") + passes.count("Fitting ARD") < 300
+
+
 def test_few_labels_get_equal_rates_unless_more_is_asked_for_and_then_a_warning():
     fit = fit_rates(*small_tree())
     assert fit.chosen.kind == "ER"
@@ -149,6 +173,7 @@ def test_noise_and_a_change_that_never_happens_are_named():
     assert "lower bound, zero, for 2 rates: “s0 → s2”" in fit_rates(model, evidence, "SYM").warnings[0]
     coins = np.where(evidence.labels < 0, -1, np.random.default_rng(0).integers(3, size=model.n))
     assert "no more alike than strangers" in fit_rates(model, Evidence(coins)).warnings[0]
+    assert "no more alike than strangers" in fit_rates(model, Evidence(coins), "ARD").warnings[0]
 
 
 def test_a_fit_can_be_cancelled():

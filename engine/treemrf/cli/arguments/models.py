@@ -77,8 +77,7 @@ def add_ancestors(command: argparse.ArgumentParser) -> None:
         "--rates",
         default="auto",
         metavar="R",
-        help="ER, F81, SYM or ARD to fit, or all for the best by AIC (default: the best of those that are "
-        "quick); or one rate, or a table like --changes",
+        help="ER, F81, SYM or ARD to fit (default: the best by AIC); or one rate, or a table like --changes",
     )
     either = command.add_mutually_exclusive_group().add_argument
     either("--comparison", action="store_true", help="each kind of rates, with its log-likelihood and AIC")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from treemrf.evolution.comparison import ALL, Candidate, left_out, put_off
+from treemrf.evolution.comparison import AUTO, Candidate, left_out
 from treemrf.evolution.history import History
 from treemrf.model.rates import RATE_KINDS
 from treemrf_gui.inference.features.ancestors import rates
@@ -42,16 +42,11 @@ class AncestorsPage(LivePage):
         self.view_box = described(QComboBox(), "Branches", "What the colours of the branches show")
         self.view_box.addItems([view.value for view in View])
         self.kind_box = described(QComboBox(), "Kind of rates", "The kind of rates that Fit finds")
-        self.kind_box.addItem("Best by AIC", ALL)
+        self.kind_box.addItem("Best by AIC", AUTO)
         for kind in RATE_KINDS:
             self.kind_box.addItem(kind, kind)
         tip = "Find the rates under which the labels are most probable"
         self.fit_button = button("Fit", tip, lambda: rates.fit(tab, self.kind_box.currentData()))
-        self.rest_button = button(
-            "Try the slow kinds too",
-            "Fit the slow kinds too, and take the best by AIC",
-            partial(rates.fit, tab, ALL),
-        )
         tip = "Show the rates and the expected changes in a window that has room for them"
         self.whole_button = button("Whole tables…", tip, self._show_whole)
         tip = "Draw each stretch of one state, in the most probable history, as one box"
@@ -76,7 +71,6 @@ class AncestorsPage(LivePage):
             row_of(self.summary_button, self.figure_button, self.files_button),
             self.comparison,
             self.verdict,
-            self.rest_button,
             self.warnings,
             row_of(self.kind_box, self.fit_button),
             self.whole_button,
@@ -161,9 +155,6 @@ class AncestorsPage(LivePage):
             label.setVisible(bool(text))
         for widget in (self.kind_box, self.fit_button, self._rates_caption, self.rates):
             widget.setVisible(own is not None)
-        slow_kinds = put_off(found.candidates)
-        self.rest_button.setText(f"Try {slow_kinds} too")
-        self.rest_button.setVisible(bool(slow_kinds))
         if own:
             self.rates.show_values(states, own.between(len(states), model.lengths))
         self.changes.show_values(states, found.history.expected_changes)

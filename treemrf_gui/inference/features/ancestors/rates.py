@@ -7,7 +7,7 @@ from itertools import count
 from treemrf import InputError, TreeMRF
 from treemrf.columns.values import is_number, to_number
 from treemrf.core.wording import quoted
-from treemrf.evolution.comparison import ALL, Candidate, fit_rates
+from treemrf.evolution.comparison import AUTO, Candidate, fit_rates
 from treemrf.evolution.reconstruction import with_own_rates
 from treemrf.inference import Evidence
 from treemrf_gui.inference.linked_text import grid
@@ -32,7 +32,7 @@ def fit(tab: InferenceTab, kind: str) -> None:
         return replace(now, model=found.model, trait=now.trait.after(found, evidence))
 
     if state.may_label():
-        text = "Fit the rates" if kind == ALL else f"Fit {kind}"
+        text = "Fit the rates" if kind == AUTO else f"Fit {kind}"
         state.revise(text, change, key="rates", then=lambda: tab.banner.note(notes[0]), failed=state.refuse)
 
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from treemrf import InputError
 from treemrf.columns.raw import RawTable
 from treemrf.core.wording import counted
-from treemrf.evolution.comparison import ALL, AUTO
+from treemrf.evolution.comparison import AUTO
 from treemrf.formats.labels.labelling import Labelling
 from treemrf.formats.labels.trait_cells import TraitChoice
 from treemrf.formats.labels.traits import TraitTable
@@ -53,8 +53,7 @@ _VALUES = {
 }
 _AMBIGUOUS = {"Automatic": None, "Either state": True, "A state of its own": False}
 _RATES = {
-    "Fit the best by AIC of the quick kinds": AUTO,
-    "Fit the best by AIC of all, however slow": ALL,
+    "Fit the best by AIC": AUTO,
     "Fit ER: one rate for all changes": "ER",
     "Fit F81: a rate into each state": "F81",
     "Fit SYM: a rate for each pair of states": "SYM",

@@ -16,7 +16,6 @@ from scipy.linalg import expm
 import treemrf
 from tests.gui.inference.pages import open_page
 from tests.gui.menus import point_at
-from treemrf.evolution import comparison
 from treemrf.examples import bundled_path
 from treemrf_gui.inference.features.labels_from_file import load_first_trait
 from treemrf_gui.inference.state.trait import Clades
@@ -284,14 +283,10 @@ def with_habitats(driver, tmp_path, states):
     return driver.tab.panels.page("Ancestors")
 
 
-def test_the_kinds_that_were_too_slow_are_named_and_one_click_away(driver, tmp_path, monkeypatch):
-    monkeypatch.setattr(comparison, "_QUICK_WORK", 0)
+def test_a_trait_opens_with_every_kind_compared(driver, tmp_path):
     page = with_habitats(driver, tmp_path, 3)
-    assert "the better by AIC of ER and F81" in driver.tab.banner.text
-    assert "may fit far better" in page.verdict.text() and page.rest_button.text() == "Try SYM and ARD too"
-    driver.press(page.rest_button)
-    settle(driver)
-    assert "ARD" in page.comparison.text() and not page.rest_button.isVisible()
+    assert "the best by AIC of ER, F81, SYM and ARD" in driver.tab.banner.text
+    assert all(kind in page.comparison.text() for kind in ("ER", "F81", "SYM", "ARD"))
     assert "Did not try" not in driver.tab.banner.text + page.verdict.text()
 
 
