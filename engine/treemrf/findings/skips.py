@@ -23,6 +23,14 @@ class _Gates(NamedTuple):
     needed: Ints
 
 
+class _Branch(NamedTuple):
+    """The ``follow_ups`` that the same answers of a column skip, and how often each answer's rows do so."""
+
+    evidence: float
+    follow_ups: list[int]
+    blank_shares: Floats
+
+
 class Skips:
     """A **gate** is an answer whose rows leave another column blank nearly always, and far beyond chance.
 
@@ -36,12 +44,11 @@ class Skips:
         codes, n = table.codes, len(table.names)
         self._first = offsets_of(table.state_counts + 1)  # A column's slots are its blank and its states.
         self._gates: dict[int, _Gates] = {}
-        # For each column with gates: its clearest follow-up, and how often each answer's rows leave it blank.
-        self._follow_ups: dict[int, tuple[int, Floats]] = {}
+        branches: dict[tuple[int, bytes], _Branch] = {}
         everyone = np.concatenate(
             [np.bincount(codes[:, j] + 1, minlength=size + 1) for j, size in enumerate(table.state_counts)]
         )
-        column_of, uses, clearest = np.repeat(np.arange(n), table.state_counts + 1), *np.zeros((2, n))
+        column_of, uses = np.repeat(np.arange(n), table.state_counts + 1), np.zeros(n)
         blank_columns = np.flatnonzero(everyone[self._first[:-1]])
         for j in blank_columns.tolist():
             report("Finding the questions that did not apply", j / n)
@@ -62,10 +69,12 @@ class Skips:
             needed = np.intersect1d(columns, column_of[tried[~is_answer & (evidence > 0)]])
             self._gates[j] = _Gates(columns, tried[clear], needed)
             uses[columns] += 1
-            for i, nats in zip(column_of[tried[clear]].tolist(), evidence[clear].tolist(), strict=True):
-                if nats > clearest[i]:
-                    own = slice(self._first[i] + 1, self._first[i + 1])
-                    clearest[i], self._follow_ups[i] = nats, (j, (blanks[own] + 0.5) / (everyone[own] + 1))
+            for i in columns.tolist():
+                own, states = clear & (column_of[tried] == i), slice(self._first[i] + 1, self._first[i + 1])
+                branch = _Branch(evidence[own].sum(), [], (blanks[states] + 0.5) / (everyone[states] + 1))
+                branches.setdefault((i, tried[own].tobytes()), branch).follow_ups.append(j)
+        by_evidence = sorted(branches.items(), key=lambda item: item[1].evidence)
+        self._clearest = {i: branch for (i, _), branch in by_evidence}
 
     def not_asked(self, codes: Ints, answers: Ints | None = None) -> Bools:
         """Return the blanks that a gate accounts for: one among the rows' own cells, or their ``answers``."""
@@ -79,14 +88,15 @@ class Skips:
         return found
 
     def weigh(self, codes: Ints, beliefs: Floats) -> Floats:
-        """Let (rows, all states) take in whether each follow-up was answered, which the model ignores.
+        """Let (rows, all states) take in whether follow-ups were answered, which the model ignores.
 
         A row that leaves both blank may just have stopped, and so tells nothing.
         """
-        for i, (j, blank_share) in self._follow_ups.items():
+        for i, branch in self._clearest.items():
+            went_on = (codes[:, branch.follow_ups] != MISSING).any(axis=1)
             own = beliefs[:, self._first[i] - i : self._first[i + 1] - i - 1]
-            own[codes[:, j] != MISSING] *= 1 - blank_share
-            own[(codes[:, j] == MISSING) & (codes[:, i] != MISSING)] *= blank_share
+            own[went_on] *= 1 - branch.blank_shares
+            own[~went_on & (codes[:, i] != MISSING)] *= branch.blank_shares
             own /= own.sum(axis=1, keepdims=True)
         return beliefs
 

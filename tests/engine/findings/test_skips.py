@@ -42,6 +42,12 @@ def test_an_odd_cell_is_not_expected_to_be_an_answer_that_skips_what_the_row_ans
     assert set(odd["column"]) == {"rota"}
 
 
+def test_any_follow_up_that_is_answered_shows_that_the_row_was_asked():
+    rows = [[0, MISSING, MISSING]] * 300 + [[1, 0, 0], [1, 1, 1]] * 30
+    rows += [[MISSING, MISSING, 1], [MISSING, 1, MISSING]]
+    assert analyse(Table(rows, states=2), 1).fill().values[-2:].tolist() == [["1"] * 3] * 2
+
+
 def test_what_if_and_prediction_give_no_figure_where_the_question_did_not_apply(findings, tmp_path):
     how = findings.what_if({"steak": "no"}).query("column == 'how'")
     assert not how["applies"].any() and how[["estimate", "model"]].isna().all(axis=None)
