@@ -35,6 +35,20 @@ def test_the_window_can_appear_before_numba_is_imported():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_a_job_and_the_window_can_be_first_to_use_a_class_at_once():
+    code = """
+import sys, threading, treemrf_gui
+from PySide6 import QtWidgets
+app, together = QtWidgets.QApplication([]), threading.Barrier(2)
+names = "QLabel QPushButton QTableView QSplitter QComboBox QSpinBox QGraphicsView QSlider QMenu QDial".split()
+sys.setswitchinterval(1e-5)
+threading.Thread(target=lambda: [(together.wait(), getattr(QtWidgets, name)) for name in names]).start()
+made = [(together.wait(), getattr(QtWidgets, name)()) for name in names]
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "PYSIDE6_OPTION_LAZY"}
+    assert subprocess.run([sys.executable, "-c", code], env=environment, timeout=60).returncode == 0
+
+
 def test_the_first_click_does_not_wait_for_pandas():
     first = "import treemrf_gui.startup.warmup, treemrf_gui.startup.document_actions"
     code = f"import sys; {first}; sys.exit('pandas' in sys.modules)"
