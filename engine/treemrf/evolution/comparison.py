@@ -10,7 +10,7 @@ import numpy as np
 from treemrf.core.errors import InputError
 from treemrf.core.showing import Brief
 from treemrf.core.wording import counted, examples, quoted
-from treemrf.evolution.peak_search import Optimum
+from treemrf.evolution.peak_search import Optimum, rare_states
 from treemrf.evolution.pruning import Pruning
 from treemrf.evolution.rate_fit import FASTEST, RateFitter, parameter_count
 from treemrf.inference.evidence import Evidence
@@ -156,6 +156,8 @@ def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimu
             f"The likelihood of {chosen.kind} has several peaks, on which some ancestors may differ. "
             f"These rates are the highest of the {optimum.peaks} found."
         )
+        if rare := [model.states[0][state] for state in rare_states(pruning, chosen.kind)]:
+            doubts[-1] += f" Ancestors in {examples(rare)} rest on fewer labels than rates."
     if not optimum.converged:
         doubts.append(
             f"The search for the {chosen.kind} rates did not come to rest, so better ones may exist."

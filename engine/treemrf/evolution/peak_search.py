@@ -32,17 +32,21 @@ class Optimum(NamedTuple):
     peaks: int = 1
 
 
+def rare_states(pruning: Pruning, kind: str) -> list[int]:
+    """Return the states that have fewer labels than ARD gives them rates, the rarest first."""
+    seen = pruning.informative.sum(axis=0)
+    rare = np.flatnonzero(seen < 2 * (pruning.k - 1)).tolist() if kind == "ARD" else []
+    return sorted(rare, key=lambda state: seen[state])
+
+
 class PeakSearch:
     def __init__(self, pruning: Pruning, kind: str, slowest: float, fastest: float) -> None:
         self._pruning, self._kind, self._slowest, self._fastest = pruning, kind, slowest, fastest
         pairs = 1 - np.eye(pruning.k)
         self._free = np.nonzero(np.triu(pairs) if kind == "SYM" else pairs)
         self._peaks: list[Optimum] = []
-        # Pairs of a state with fewer labels than rates and another state, the rarest and commonest first.
-        seen = pruning.informative.sum(axis=0)
-        by_count = np.argsort(seen, kind="stable")
-        rare = by_count[seen[by_count] < 2 * (pruning.k - 1)] if kind == "ARD" else []
-        self._ways = [(a, b) for a in rare for b in by_count[::-1] if a != b][:_MOST_WAYS]
+        commonest = np.argsort(-pruning.informative.sum(axis=0), kind="stable")
+        self._ways = [(a, b) for a in rare_states(pruning, kind) for b in commonest if a != b][:_MOST_WAYS]
 
     def best(self, simpler: Sequence[Optimum], typical: float) -> Optimum:
         """Climb roughly from each start, and then finely from the highest end."""

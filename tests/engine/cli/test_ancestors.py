@@ -99,7 +99,7 @@ def test_the_places_of_hiv_get_ard_at_the_highest_known_of_its_peaks(data_dir):
     found = treemrf.reconstruct(data_dir / "trees/hiv1c.nwk", data_dir / "trees/hiv1c_traits.tab.gz", "Loc")
     # The best of 100 climbs. Most climbs from random starts end over 15 lower.
     assert found.kind == "ARD" and found.log_likelihood > -3201.62
-    assert any("several peaks" in note for note in found.notes)
+    assert any("several peaks" in note and "in “North America” rest" in note for note in found.notes)
 
 
 def test_the_example_has_its_traits_in_its_own_file(capsys):
