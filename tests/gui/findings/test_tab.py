@@ -85,6 +85,18 @@ def test_a_workspace_keeps_every_choice_and_how_the_columns_are_read(analyst, la
     assert again.pages.currentWidget().text.toPlainText() == tab.what_if.text.toPlainText()
 
 
+def test_a_workspace_with_a_picked_link_opens_over_another_table(analyst, file, tmp_path):
+    analyst.click_link("rain", "wet")
+    path = analyst.save(tmp_path / "w.treemrf")
+    analyst.drop(file("other.csv", "p,q\n" + "a,x\nb,y\n" * 30))
+    assert analyst.drawn() == {("p", "q")}
+    told = []
+    analyst.tab.state.computation.changed.connect(told.append)
+    analyst.drop(path)
+    assert told[:6] == ["links", "crossing", "groups", "what_if", "rows", "prediction"]
+    assert analyst.tab.state.pair == ("rain", "wet") and ("rain", "wet") in analyst.drawn()
+
+
 def test_links_show_before_the_groups_and_what_is_cancelled_can_go_on(newcomer, monkeypatch):
     choose, let_through = analysis.choose_mixture, threading.Event()
 

@@ -80,8 +80,13 @@ class Computation(QObject):
     def _wake(self, names: set[str]) -> None:
         self.halted -= names
         self._go_on()
-        for name in names:
-            self.changed.emit(name)
+        self._announce(names)
+
+    def _announce(self, names: set[str]) -> None:
+        """A stage is told of before those that build on it, whose views may read its view."""
+        for name in _STAGES:
+            if name in names:
+                self.changed.emit(name)
 
     def _go_on(self) -> None:
         for name, stage in _STAGES.items():
@@ -119,8 +124,7 @@ class Computation(QObject):
         self.halted = _STAGES.keys() - {*self.found, *self.refusals}
         for name in running:
             self._jobs.cancel(_job(name))
-        for name in self.halted:
-            self.changed.emit(name)
+        self._announce(self.halted)
         self.stopped.emit()
 
 
