@@ -90,11 +90,9 @@ def fit_rates(model: TreeMRF, evidence: Evidence, kind: str = AUTO) -> RateFit:
         raise InputError("Fitting rates needs at least two labels.")
     fitter, candidates = RateFitter(pruning), []
     for each in (kind,) if kind in RATE_KINDS else RATE_KINDS:
-        parameters = parameter_count(each, k)
-        is_fitted = kind == each or _is_supported(parameters, labels)
-        remark = "" if is_fitted else f"too many parameters for {counted(labels, 'label')}"
+        remark = "" if kind == each else _why_not(each, model, pruning)
         log_likelihood = math.nan if remark else fitter.fit(each).log_likelihood
-        candidates.append(Candidate(each, log_likelihood, parameters, remark))
+        candidates.append(Candidate(each, log_likelihood, parameter_count(each, k), remark))
     chosen, *rivals = sorted((row for row in candidates if not row.remark), key=lambda row: row.aic)
     optimum = fitter.fit(chosen.kind)
     between = optimum.between / mean_length(model.lengths)
@@ -120,6 +118,20 @@ def rate_kind(text: str) -> str:
 
 def _is_supported(parameters: int, labels: int) -> bool:
     return parameters == 1 or labels >= _LABELS_PER_PARAMETER * parameters
+
+
+def _why_not(kind: str, model: TreeMRF, pruning: Pruning) -> str:
+    labels = len(pruning.informative)
+    if not _is_supported(parameter_count(kind, pruning.k), labels):
+        return f"too many parameters for {counted(labels, 'label')}"
+    if rare := _rare_names(kind, model, pruning):
+        return f"too few labels in {rare} for the {2 * (pruning.k - 1)} rates of a state"
+    return ""
+
+
+def _rare_names(kind: str, model: TreeMRF, pruning: Pruning) -> str:
+    rare = [model.states[0][state] for state in rare_states(pruning, kind)]
+    return examples(rare) if rare else ""
 
 
 def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimum) -> list[str]:
@@ -156,8 +168,8 @@ def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimu
             f"The likelihood of {chosen.kind} has several peaks, on which some ancestors may differ. "
             f"These rates are the highest of the {optimum.peaks} found."
         )
-        if rare := [model.states[0][state] for state in rare_states(pruning, chosen.kind)]:
-            doubts[-1] += f" Ancestors in {examples(rare)} rest on fewer labels than rates."
+    if rare := _rare_names(chosen.kind, model, pruning):
+        doubts.append(f"Ancestors in {rare} rest on fewer labels than rates, so they may be an artefact.")
     if not optimum.converged:
         doubts.append(
             f"The search for the {chosen.kind} rates did not come to rest, so better ones may exist."

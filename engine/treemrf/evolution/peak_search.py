@@ -33,9 +33,12 @@ class Optimum(NamedTuple):
 
 
 def rare_states(pruning: Pruning, kind: str) -> list[int]:
-    """Return the states that have fewer labels than ARD gives them rates, the rarest first."""
+    """Return the states that have fewer labels than ARD gives them rates, the rarest first.
+
+    With two states ARD is F81, which has no hidden way between states.
+    """
     seen = pruning.informative.sum(axis=0)
-    rare = np.flatnonzero(seen < 2 * (pruning.k - 1)).tolist() if kind == "ARD" else []
+    rare = np.flatnonzero(seen < 2 * (pruning.k - 1)).tolist() if kind == "ARD" and pruning.k > 2 else []
     return sorted(rare, key=lambda state: seen[state])
 
 

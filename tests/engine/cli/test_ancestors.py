@@ -95,11 +95,15 @@ def test_f81_on_hiv_reaches_the_best_known_likelihoods(data_dir):
         assert (found.kind, found.log_likelihood) == ("F81", pytest.approx(best, abs=1e-3))
 
 
-def test_the_places_of_hiv_get_ard_at_the_highest_known_of_its_peaks(data_dir):
-    found = treemrf.reconstruct(data_dir / "trees/hiv1c.nwk", data_dir / "trees/hiv1c_traits.tab.gz", "Loc")
+def test_a_rare_place_of_hiv_gets_ancestors_only_if_ard_is_asked_for(data_dir):
+    files = data_dir / "trees/hiv1c.nwk", data_dir / "trees/hiv1c_traits.tab.gz"
+    found = treemrf.reconstruct(*files, "Loc")
+    assert found.kind == "SYM" and any("ARD: too few labels in “North America”" in n for n in found.notes)
+    assert (found.marginals["North America"] > 0.5).sum() == 12  # Its tips.
+    found = treemrf.reconstruct(*files, "Loc", "ARD")
     # The best of 100 climbs. Most climbs from random starts end over 15 lower.
     assert found.kind == "ARD" and found.log_likelihood > -3201.62
-    assert any("several peaks" in note and "in “North America” rest" in note for note in found.notes)
+    assert "several peaks" in found.notes[-2] and "in “North America” rest" in found.notes[-1]
 
 
 def test_the_example_has_its_traits_in_its_own_file(capsys):
