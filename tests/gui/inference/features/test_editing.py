@@ -336,9 +336,10 @@ def test_tables_of_its_own_are_safe_from_the_agreement_slider(editor):
     editor.check(model, {})
     editor.press(editor.panel.replace_button)
     editor.check(agreeing(2, [[0, 1]]), {})
-    assert editor.panel.agreement.slider.isEnabled()
+    assert editor.panel.agreement.slider.isEnabled() and editor.panel.agreement.box.text() == "0.900"
     editor.stack.undo()
     editor.check(model, {})
+    assert (editor.panel.agreement.box.text(), editor.panel.noise.box.text()) == ("–", "0.000")
 
 
 def test_the_fit_button_finds_the_share_of_edges_that_agree(editor):

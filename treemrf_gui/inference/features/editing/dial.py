@@ -31,6 +31,7 @@ class Dial(QObject):
         self._gesture = 0
         self.slider = described(QSlider(Qt.Orientation.Horizontal), name, tooltip)
         self.slider.setMaximum(_STEPS)
+        self.slider.setStyleSheet("QSlider::handle:horizontal:disabled { background: transparent; }")
         self.box = QDoubleSpinBox(decimals=3, maximum=1, singleStep=1 / _STEPS)
         self.box.setKeyboardTracking(False)
         described(self.box, f"{name}, as a number", tooltip)
@@ -77,8 +78,11 @@ class Dial(QObject):
         with QSignalBlocker(self.slider), QSignalBlocker(self.box):
             self.slider.setEnabled(value is not None)
             self.box.setEnabled(value is not None)
-            # Setting the same value again would wipe what is being typed.
-            if value is not None and round(value, self.box.decimals()) != self.box.value():
+            # Setting the same text or value again would wipe what is being typed.
+            if (blank := "–" if value is None else "") != self.box.specialValueText():
+                self.box.setSpecialValueText(blank)  # It stands in for the least value.
+            value = value or 0
+            if round(value, self.box.decimals()) != self.box.value():
                 self.box.setValue(value)
-            if value is not None and not self.slider.isSliderDown():
+            if not self.slider.isSliderDown():
                 self.slider.setValue(round(value * _STEPS))
