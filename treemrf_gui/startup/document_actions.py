@@ -64,6 +64,8 @@ def document_actions(
         Action("save", "&Save", session.save, "File", "Ctrl+S", "Save your work in one workspace file",
                "save", 30),
         Action("save-as", "Save &as…", session.save_as, "File", "Ctrl+Shift+S", section=30),
+        Action("save-model", "Save a copy without the &table…", session.save_without_table, "File",
+               tooltip="A workspace of the Inference tab alone, with none of a table's rows", section=30),
         Action("undo", "&Undo", undo, "Edit", "Ctrl+Z", icon="undo", section=10),
         Action("redo", "&Redo", lambda: tabs.current.undo_stack.redo(), "Edit", "Ctrl+Shift+Z; Ctrl+Y",
                icon="redo", section=10),

@@ -203,7 +203,7 @@ class Explorer(MainWindow):
         # Qt sends the title to the window system each time, even if nothing has changed.
         if (modified := self.session.modified and not self.tab.is_scratch) != self.isWindowModified():
             self.setWindowModified(modified)
-        for saving in ("save", "save-as"):
+        for saving in ("save", "save-as", "save-model"):
             self.commands[saving].setEnabled(not self.tab.is_scratch)
         stack = self.tab.undo_stack
         self.commands["undo"].setEnabled(stack.can_undo or bool(self.recovery.undo_opening()))

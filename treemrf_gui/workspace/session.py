@@ -21,6 +21,11 @@ from treemrf_gui.workspace.view import TabView, View
 OPEN_JOB = "open"
 """Every way of opening shares this key, so that the last thing asked for wins."""
 
+_MODEL = "inference"
+"""Every other part holds a table."""
+
+_KINDS = [("Workspace", EXTENSION)]
+
 
 @dataclass(eq=False)
 class Part:
@@ -108,11 +113,31 @@ class Session(QObject):
         def chosen(path: Path) -> None:
             self.settle(partial(self._write, path, None, then))
 
-        tab, kinds = self._tabs.current, [("Workspace", EXTENSION)]
+        tab, title = self._tabs.current, f"Save the workspace{self._rows_in(self.parts)}"
         tab.banner.clear()
         tab.commit_typing()
         name = self.path.name if self.path else tab.document
-        file_dialogs.ask_to_save(self._tabs.window(), "Save the workspace", name, kinds, chosen)
+        file_dialogs.ask_to_save(self._tabs.window(), title, name, _KINDS, chosen)
+
+    def save_without_table(self) -> None:
+        """Write a copy to hand out. Save is never tied to it, so no rows get into it later."""
+
+        def write(path: Path) -> None:
+            if path.absolute() == self.path:  # What only that file held is now unsaved work.
+                lost, self.path, self._in_file = self._in_file, None, set()
+                for name in lost:
+                    self.parts[name].tab.undo_stack.mark_saved(None)
+            content = self.capture([_MODEL])
+            file_dialogs.write_in_job(self._tabs.current, path, lambda to: write_workspace(content, to))
+
+        def chosen(path: Path) -> None:
+            self.settle(partial(write, path))
+
+        if not self.parts[_MODEL].state.loaded:
+            self._tabs.current.banner.refuse("There is no model to save yet.")
+            return
+        name = self.parts[_MODEL].tab.document
+        file_dialogs.ask_to_save(self._tabs.window(), f"Save {name} without the table", name, _KINDS, chosen)
 
     def open(self, path: Path, then: Callable[[], object] | None = None, *, tie: bool = True) -> None:
         """Open a workspace file. Without ``tie`` its content counts as unsaved work."""
@@ -163,6 +188,12 @@ class Session(QObject):
 
         self._when_built(waiting, start)
 
+    def _rows_in(self, names: Iterable[str]) -> str:
+        """Return the words that tell whose rows a file of these parts holds."""
+        parts = (self.parts[name] for name in names if name != _MODEL)
+        titles = dict.fromkeys(part.tab.document for part in parts if part.state.loaded)
+        return f", with all the rows of {' and '.join(titles)}" if titles else ""
+
     def _save_again(self, then: Callable[[], object] | None) -> None:
         if self.path is None:  # Something else has been opened meanwhile.
             self.save_as(then)
@@ -185,6 +216,7 @@ class Session(QObject):
         if not versions:
             self._tabs.current.banner.refuse("There is nothing to save yet.")
             return
+        message = f"Saved {path}{self._rows_in(versions)}"
 
         def work() -> tuple[int, int] | None:
             write_workspace(content, path)
@@ -197,7 +229,7 @@ class Session(QObject):
                     stack.mark_saved(version)
             if openings == self._openings:
                 self._tie(path, set(versions), stamp)
-            self._tabs.said.emit(f"Saved {path}")
+            self._tabs.said.emit(message)
             if then:
                 then()
 

@@ -67,6 +67,29 @@ def test_a_saved_workspace_brings_everything_back_in_another_window(user, launch
     assert other.window.windowTitle().startswith("my work.treemrf") and not other.window.isWindowModified()
 
 
+def test_saving_names_the_table_and_a_copy_without_it_never_gains_its_rows(user, tmp_path):
+    def parts_of(path):
+        with reading_workspace(path) as workspace:
+            return set(workspace.parts)
+
+    (tmp_path / "survey.csv").write_text("rain,wet\n" + "yes,yes\nno,no\n" * 5)
+    user.drop(tmp_path / "survey.csv")
+    user.window.open_example("primates")
+    user.settle()
+    user.control(Qt.Key_S)
+    assert QApplication.activeModalWidget().windowTitle().endswith("all the rows of survey.csv")
+    whole = user.choose_file(tmp_path / "whole.treemrf")
+    assert user.window.status.text().endswith("all the rows of survey.csv")
+    user.menu("File", "Save a copy")
+    copy = user.choose_file(tmp_path / "copy.treemrf")
+    user.control(Qt.Key_S)
+    assert parts_of(copy) == {"inference", "view"} and "learning" in parts_of(whole)
+    whole.unlink()  # Or the dialog would ask whether to replace it.
+    user.menu("File", "Save a copy")
+    assert parts_of(user.choose_file(whole)) == {"inference", "view"}
+    assert user.window.session.path is None and user.window.isWindowModified()
+
+
 def test_a_file_in_format_1_still_opens(launch_again):
     user = launch_again(Path(__file__).with_name("version1.treemrf"))
     now, learning = user.state.snapshot(), user.window.learning.tab.state
