@@ -27,6 +27,17 @@ def dialog_of(driver):
     return dialog
 
 
+def test_the_banner_does_not_repeat_the_remarks_of_the_dialog(animals, choose_file, tmp_path):
+    (tmp_path / "gap.csv").write_text("name,coat\nb,red\nc,grey\nd,\ne,red\n")
+    animals.tab.commands["labels.table"].trigger()
+    choose_file(tmp_path / "gap.csv")
+    dialog = dialog_of(animals)
+    assert "Skipped 1 row" in dialog.summary.text()
+    animals.press(dialog.apply)
+    animals.jobs.wait()
+    assert "Labelled 3" in animals.tab.banner.text and "Skipped" not in animals.tab.banner.text
+
+
 def test_a_picked_trait_becomes_states_and_labels_in_one_undo_step(animals, choose_file, tmp_path):
     animals.tab.commands["labels.table"].trigger()
     choose_file(tmp_path / "traits.csv")

@@ -65,7 +65,7 @@ def load_first_trait(tab: InferenceTab, path: Path) -> None:
 
     def label(choice: ColumnChoice) -> None:
         if tab.state.model is model:
-            _traits(tab, path, choice, unchanged=not tab.undo_stack.modified)
+            _traits(tab, path, choice, is_first=True, unchanged=not tab.undo_stack.modified)
 
     tab.jobs.submit("labels.first", lambda: first_choice(model, open_traits(path)), label)
 
@@ -86,13 +86,16 @@ def _ask_for_columns(tab: InferenceTab, path: Path, earlier: ColumnChoice | None
     dialog.open()
 
 
-def _traits(tab: InferenceTab, path: Path, choice: ColumnChoice, *, unchanged: bool = False) -> None:
+def _traits(
+    tab: InferenceTab, path: Path, choice: ColumnChoice, *, is_first: bool = False, unchanged: bool = False
+) -> None:
     notes: list[str] = []
 
     def change(now: Snapshot) -> Snapshot:
         labelling = choice.table.on(now.model).label(choice.names, choice.trait, choice.reading)
         model, evidence, trait = labelling.model, labelling.evidence, Trait(labelling.trait)
-        notes[:] = labelling.notes
+        # The dialog, where there was one, has just shown the remarks.
+        notes[:] = (labelling if is_first else replace(labelling, remarks=[])).notes
         if choice.rates and labelling.can_be_fitted and isinstance(model, TreeMRF):
             fit = fit_rates(model, evidence, choice.rates)
             model, trait = fit.model, trait.after(fit, evidence)
