@@ -183,6 +183,8 @@ class Scene:
     bold: Indices | None = None
     """In a phylogram, the vertices whose branches stand out."""
     states: StateNames | None = None
+    as_species: bool = False
+    """In a phylogram, whether the tips' names are in italics, with spaces for underscores."""
 
     def states_of(self, vertex: int) -> Sequence[str]:
         """Return the names of a vertex's states, on which their colours depend."""

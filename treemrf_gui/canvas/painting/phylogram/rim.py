@@ -80,14 +80,16 @@ class Rim:
         painter.setPen(QPen(QColor(theme.palette().border), 0.6))
         painter.drawLines([QLineF(*line) for line in leaders.tolist()])
         font = name_font(self._framing.type_size)
-        metrics = QFontMetricsF(font)
-        painter.setFont(font)
         painter.setPen(QColor(theme.palette().text))
         places = self.named.tolist(), self._points(rows, NAME_GAP).tolist(), tree.outwards(rows).tolist()
         for vertex, point, (x, y) in zip(*places, strict=True):
             name = end_name(view.scene.names[vertex], int(tree.sizes[vertex]) * (vertex in tree.wedges))
+            font.setItalic(view.scene.as_species and vertex not in tree.wedges)
+            metrics = QFontMetricsF(font)
+            name = name.replace("_", " ") if font.italic() else name
             name = marks.elided(name, metrics, self._framing.name_width + 1)
             painter.save()
+            painter.setFont(font)
             painter.translate(*point)
             painter.rotate(math.degrees(math.atan2(y, x)) + 180 * (x < 0))  # Never upside down.
             start = -metrics.horizontalAdvance(name) if x < 0 else 0

@@ -1,6 +1,7 @@
 """A phylogram for print: the whole tree, its legend and its scale bar, on white, and nothing else."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -21,6 +22,7 @@ from treemrf_gui.look import theme
 
 _DOTS_PER_INCH = 600
 _MOST_DOTS = 50e6
+_BINOMIAL = re.compile(r"[A-Z][a-z]+[_ ][a-z]{2}[a-z_ .-]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Figure:
             legend = phylogram_legend(tree, trait, model.states[0], labels, branches)
         if model.rates:
             legend.append(LegendItem(f"Rate model: {model.rates.kind}", Swatch.HEADING))
+        binomials = sum(bool(_BINOMIAL.fullmatch(model.names[tip])) for tip in tree.tips.tolist())
         scene = Scene(
             drawing.layout,
             (drawing.edges,),
@@ -48,9 +51,17 @@ class Figure:
             labels=labels,
             bold=branches.bold,
             states=model.states,
+            as_species=2 * binomials > len(tree.tips),
         )
         scene = replace(scene, colours=branches.colours, marginals=branches.pies)
         return cls(scene, lambda size: Chrome(QRectF(QRect(QPoint(), size)), "", "", legend))
+
+    @property
+    def is_circular(self) -> bool:
+        return bool(self.scene.layout.phylogram and self.scene.layout.phylogram.is_circular)
+
+    def with_species(self, as_species: bool) -> "Figure":
+        return replace(self, scene=replace(self.scene, as_species=as_species))
 
     def type_size(self, size: QSize) -> int:
         """Return the size of the tips' names, in pixels, or 0 if there is no room for them."""

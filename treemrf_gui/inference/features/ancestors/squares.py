@@ -74,12 +74,13 @@ class Square(Spreadsheet):
         return len(self._numbers.states) > _MOST_STRETCHED
 
     def twin(self) -> "Square":
-        """Return another view of the same numbers, which takes all the room that it is given."""
+        """Return another view of the same numbers, which asks for room for them all."""
         twin = Square(self.accessibleName(), self.toolTip())
         twin._numbers = self._numbers
         twin.setModel(self._numbers)
         twin.entered.connect(self.entered)
         twin._size_cells()
+        twin.setSizeAdjustPolicy(Square.SizeAdjustPolicy.AdjustToContents)
         return twin
 
     def show_values(self, states: Sequence[str], values: Floats) -> None:
@@ -101,7 +102,7 @@ class Square(Spreadsheet):
             QHeaderView.ResizeMode.Fixed if self.is_wide else QHeaderView.ResizeMode.Stretch
         )
         if self.is_wide:
-            widest = self.fontMetrics().horizontalAdvance(" 0.0008888 ")
+            widest = self.fontMetrics().horizontalAdvance("  8.888e-08  ")
             for column in range(columns):
                 header.resizeSection(column, max(widest, header.sectionSizeHint(column)))
         self.set_row_height(round(24 * theme.scale()))
@@ -120,4 +121,4 @@ class WholeSquares(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         filled(QVBoxLayout(self), self.pages, buttons, grows=self.pages)
-        self.resize(page.window().size() * 0.92)
+        self.resize(self.sizeHint().boundedTo(page.window().size() * 0.92))

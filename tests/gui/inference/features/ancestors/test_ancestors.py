@@ -227,6 +227,36 @@ def test_a_figure_has_its_size_its_legend_and_no_selection_and_is_white_in_the_d
     assert image.getpixel((0, 0)) == (255, 255, 255) and image.width == pytest.approx(180 / 25.4 * 600, abs=3)
 
 
+@pytest.mark.parametrize(
+    ("stem", "layout", "clicks", "written"),
+    [("Poa_annua", "auto", 0, "Poa annua"), ("Poa_annua", "auto", 1, None), ("EPI_", "circular", 0, None)],
+)
+def test_one_click_makes_room_for_the_names_and_species_are_in_italics(
+    driver, choose_file, tmp_path, stem, layout, clicks, written
+):
+    ends = ["".join(letters) for letters in itertools.product("abcdefg", repeat=3)]
+    (tmp_path / "star.nwk").write_text(f"({','.join(f'{stem}{end}:1' for end in ends)});")
+    driver.open(treemrf.read_model(tmp_path / "star.nwk"))
+    driver.choose(driver.tab.toolbar.layout_box, layout)
+    driver.tab.commands["export.figure"].trigger()
+    settle(driver)
+    dialog = QApplication.activeModalWidget()
+    offer = dialog.enlarge.text()
+    driver.press(dialog.enlarge)
+    assert offer.endswith("{} × {} mm".format(*(box.value() for box in dialog.boxes)))
+    assert "pt type" in dialog.names.text() and not dialog.enlarge.isEnabled()
+    driver.qtbot.keyClick(dialog.boxes[1], Qt.Key_Down)
+    assert "do not fit" in dialog.names.text()
+    driver.press(dialog.enlarge)
+    for _ in range(clicks):
+        driver.qtbot.keyClick(dialog.species, Qt.Key_Space)
+    driver.qtbot.keyClick(dialog, Qt.Key_Return)
+    choose_file(path := tmp_path / "star.svg")
+    settle(driver)
+    styles = {each.text: each.get("font-style") for each in ElementTree.parse(path).findall(".//{*}text")}
+    assert {styles[(written or stem) + end] for end in ends} == {"italic" if written else "normal"}
+
+
 @pytest.mark.parametrize(("tips", "images"), [(10_000, 0), (10_001, 1)])
 def test_a_figure_is_vector_up_to_ten_thousand_tips(driver, choose_file, tmp_path, tips, images):
     (tmp_path / "star.nwk").write_text(f"({','.join(f't{tip}:1' for tip in range(tips))});")
@@ -297,6 +327,7 @@ def test_many_rates_can_be_read_and_typed_in_a_window_of_their_own(farm, tmp_pat
     dialog = QApplication.activeModalWidget()
     type_rate(farm, 0, 7, "0.5", table := dialog.pages.currentWidget())
     assert farm.state.model.rates.matrix[0][7] == 0.5 and table.model().index(0, 7).data() == "0.5"
+    assert 0 <= table.viewport().height() - table.verticalHeader().length() < table.rowHeight(0)
     farm.qtbot.keyClick(dialog, Qt.Key_Escape)
 
 
