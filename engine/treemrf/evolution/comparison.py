@@ -160,7 +160,7 @@ def _doubts(model: TreeMRF, pruning: Pruning, chosen: Candidate, optimum: Optimu
         states = model.states[0]
         shown = examples([f"{states[a]} → {states[b]}" for a, b in never[:4]])
         doubts.append(
-            f"The fit ended at the lower bound, zero, for {counted(len(never), 'rate')}: {shown}. "
+            f"The fit ended at the lower bound, next to zero, for {counted(len(never), 'rate')}: {shown}. "
             "The labels need no such change, which does not show that there is none."
         )
     if optimum.peaks > 1:

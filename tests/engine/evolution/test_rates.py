@@ -170,7 +170,9 @@ def test_few_labels_get_equal_rates_unless_more_is_asked_for_and_then_a_warning(
 
 def test_noise_and_a_change_that_never_happens_are_named():
     model, evidence = simulated([[0, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0]], 300)
-    assert "lower bound, zero, for 2 rates: “s0 → s2”" in fit_rates(model, evidence, "SYM").warnings[0]
+    assert (
+        "lower bound, next to zero, for 2 rates: “s0 → s2”" in fit_rates(model, evidence, "SYM").warnings[0]
+    )
     coins = np.where(evidence.labels < 0, -1, np.random.default_rng(0).integers(3, size=model.n))
     assert "no more alike than strangers" in fit_rates(model, Evidence(coins)).warnings[0]
     assert "no more alike than strangers" in fit_rates(model, Evidence(coins), "ARD").warnings[0]

@@ -27,7 +27,7 @@ def dialog_of(driver):
     return dialog
 
 
-def test_the_banner_does_not_repeat_the_remarks_of_the_dialog(animals, choose_file, tmp_path):
+def test_the_banner_neither_repeats_the_dialog_nor_outlasts_an_undo(animals, choose_file, tmp_path):
     (tmp_path / "gap.csv").write_text("name,coat\nb,red\nc,grey\nd,\ne,red\n")
     animals.tab.commands["labels.table"].trigger()
     choose_file(tmp_path / "gap.csv")
@@ -36,6 +36,9 @@ def test_the_banner_does_not_repeat_the_remarks_of_the_dialog(animals, choose_fi
     animals.press(dialog.apply)
     animals.jobs.wait()
     assert "Labelled 3" in animals.tab.banner.text and "Skipped" not in animals.tab.banner.text
+    animals.tab.undo_stack.undo()
+    animals.jobs.wait()
+    assert "Labelled" not in animals.tab.banner.text and not animals.tab.banner.buttons
 
 
 def test_a_picked_trait_becomes_states_and_labels_in_one_undo_step(animals, choose_file, tmp_path):

@@ -31,9 +31,12 @@ def fit(tab: InferenceTab, kind: str) -> None:
         notes[:] = found.notes
         return replace(now, model=found.model, trait=now.trait.after(found, evidence))
 
+    def tell() -> None:
+        tab.note_until(state.document_changing, notes[0])
+
     if state.may_label():
         text = "Fit the rates" if kind == AUTO else f"Fit {kind}"
-        state.revise(text, change, key="rates", then=lambda: tab.banner.note(notes[0]), failed=state.refuse)
+        state.revise(text, change, key="rates", then=tell, failed=state.refuse)
 
 
 def enter(state: InferenceState, top: int, left: int, block: list[list[str]]) -> None:

@@ -77,7 +77,7 @@ def _evidence(tab: InferenceTab, path: Path) -> None:
         evidence, notes[:] = formats.read_evidence(path, now.model)
         return replace(now, evidence=evidence, trait=Trait())
 
-    _relabel(tab, path, change, lambda: tab.banner.note(*notes))
+    _relabel(tab, path, change, lambda: tab.note_until(tab.state.document_changing, "  ".join(notes)))
 
 
 def _ask_for_columns(tab: InferenceTab, path: Path, earlier: ColumnChoice | None = None) -> None:
@@ -107,8 +107,8 @@ def _traits(
         if unchanged:
             tab.undo_stack.mark_saved(tab.undo_stack.version)
         tab.guard_labels()
-        tab.banner.note()
-        tab.banner.add_note("  ".join(notes), {"Another trait…": lambda: _ask_for_columns(tab, path, choice)})
+        again = {"Another trait…": lambda: _ask_for_columns(tab, path, choice)}
+        tab.note_until(tab.state.document_changing, "  ".join(notes), again)
         if unchanged and offers:  # What was offered on opening still stands.
             tab.banner.add_note(earlier, offers)
 
@@ -135,6 +135,6 @@ def _fit(tab: InferenceTab) -> None:
 
     def tell() -> None:
         assert isinstance(tab.state.model, TreeMRF)
-        tab.banner.note(describe_fit(tab.state.model))
+        tab.note_until(tab.state.document_changing, describe_fit(tab.state.model))
 
     tab.state.revise("Fit the agreement", change, then=tell)
