@@ -12,7 +12,7 @@ from benchmarks.measure import Quality, Row, real_file, seconds
 from benchmarks.peers.numpy_em import numpy_em
 from treemrf.columns.table import Table
 from treemrf.findings import Findings
-from treemrf.findings.cuts import numbers_of
+from treemrf.findings.predicting.cuts import numbers_of
 from treemrf.learning.mixture.em import Rows, play_rounds
 from treemrf.learning.mixture.layout import layout_of
 

@@ -2,6 +2,6 @@
 
 from treemrf.findings.analysis import Findings, analyse
 from treemrf.findings.links import LIKELY, CrossTable
-from treemrf.findings.prediction import Prediction
+from treemrf.findings.predicting.prediction import Prediction
 
 __all__ = ["LIKELY", "CrossTable", "Findings", "Prediction", "analyse"]

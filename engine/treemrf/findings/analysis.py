@@ -15,7 +15,7 @@ from treemrf.core.showing import ShownAsHtml
 from treemrf.findings.cells import Name, answer_counts, column_index, state_index
 from treemrf.findings.groups import as_model, group_sizes, group_traits, with_links
 from treemrf.findings.links import CrossTable, Links, Pairs, checked_rules, cross_table
-from treemrf.findings.prediction import Prediction
+from treemrf.findings.predicting.prediction import Prediction
 from treemrf.findings.rows import answers_of, blank_cells, filled, odd_cells, surprises, with_columns
 from treemrf.findings.skips import Skips
 from treemrf.findings.what_if import matching_rows, what_if
@@ -33,6 +33,7 @@ Groups = int | Literal["auto"]
 _MOSTLY_ANSWERED = 0.8
 _NOTICEABLE = 0.02
 _EXPLAINED_ROWS = 100
+_TRIED_FOR_EACH = 50  # A row may be surprising by rare answers alone, and have no odd cell.
 
 
 class Findings(ShownAsHtml):
@@ -163,15 +164,15 @@ class Findings(ShownAsHtml):
         return group_traits(self.table, self._membership[0], self._mixture.layout, self._everyone)
 
     def unusual(self, count: int = 20) -> pd.DataFrame:
-        """Return the most unusual rows' oddest cells, with their ``probability`` and the ``expected``.
+        """Return the odd cells of the most unusual rows that have any: ``probability`` and ``expected``.
 
         ``row`` is an index into the table, and ``record`` counts the file's records from 1.
         """
         check_whole(count, "number of rows", 1)
         distinct = np.unique(self.table.source_rows, return_index=True)[1]
-        rows = distinct[np.argsort(-self._surprises[distinct], kind="stable")[:count]]
+        rows = distinct[np.argsort(-self._surprises[distinct], kind="stable")[: count * _TRIED_FOR_EACH]]
         rows = rows[self._surprises[rows] > 1e-6]
-        return odd_cells(self.table, self._mixture, self._skips, rows, self._surprises)
+        return odd_cells(self.table, self._mixture, self._skips, self._everyone, rows, self._surprises, count)
 
     def not_asked(self, rows: Any = None) -> Bools:
         """Return (rows, columns): the blanks whose question, by the row's other answers, did not apply."""

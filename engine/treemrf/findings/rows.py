@@ -31,23 +31,32 @@ def surprises(table: Table, mixture: Mixture, everyone: Floats) -> Floats:
     return np.asarray(costs - usual * (weights @ costs) / max(weights @ usual, 1e-300))
 
 
-def odd_cells(table: Table, mixture: Mixture, skips: Skips, rows: Ints, surprise: Floats) -> pd.DataFrame:
-    """Return each of these rows' least probable cells, given its others, with the answer expected there.
+def odd_cells(
+    table: Table, mixture: Mixture, skips: Skips, everyone: Floats, rows: Ints, surprise: Floats, count: int
+) -> pd.DataFrame:
+    """Return the odd cells of the first ``count`` of these rows that have any, with the answer expected.
 
-    The first is always listed, and the next if under half as probable as what was expected.
+    Given the row's other cells, an odd one is under half as probable as what was expected, and as it is
+    among ``everyone``. So an answer that is merely rare is not odd.
     """
     layout, found = mixture.layout, []
-    codes = table.codes[rows]
-    believed = skips.weigh(codes, mixture.beliefs(codes, codes >= 0))
-    for row, cells, beliefs in zip(rows.tolist(), codes, believed, strict=True):
-        answered = np.flatnonzero(cells >= 0)
-        chances = beliefs[layout.first[answered] + cells[answered]]
-        for rank, k in enumerate(np.argsort(chances, kind="stable")[:_MOST_CELLS]):
-            j = answered[k]
-            own, states = beliefs[layout.states(j)], table.states[j]
-            if rank == 0 or chances[k] < own.max() / 2:
-                cell = table.names[j], states[cells[j]], chances[k], states[own.argmax()]
+    for part in batches(len(rows), "Scoring rows", _ENTRIES_AT_ONCE // len(everyone) + 1):
+        codes = table.codes[rows[part]]
+        beliefs = skips.weigh(codes, mixture.beliefs(codes, codes >= 0))
+        slots = layout.first[:-1] + np.maximum(codes, 0)
+        chances, best = (
+            np.take_along_axis(beliefs, slots, 1),
+            np.maximum.reduceat(beliefs, layout.first[:-1], 1),
+        )
+        is_odd = (codes >= 0) & (chances < np.minimum(best, everyone[slots]) / 2)
+        for at in np.flatnonzero(is_odd.any(axis=1))[:count]:
+            row, odd, count = int(rows[part][at]), np.flatnonzero(is_odd[at]), count - 1
+            for j in odd[np.argsort(chances[at, odd], kind="stable")[:_MOST_CELLS]]:
+                expected, states = beliefs[at, layout.states(j)].argmax(), table.states[j]
+                cell = table.names[j], states[codes[at, j]], chances[at, j], states[expected]
                 found.append((row, int(table.source_rows[row]) + 1, surprise[row], *cell))
+        if not count:
+            break
     names = ["row", "record", "surprise", "column", "answer", "probability", "expected"]
     return pd.DataFrame(found, columns=names)
 

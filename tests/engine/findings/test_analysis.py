@@ -99,6 +99,14 @@ def test_a_planted_slip_is_the_most_unusual_cell_and_blanks_are_filled_from_the_
     assert findings.fill().iloc[7].tolist() == ["yes"] * 4
 
 
+def test_an_answer_that_is_rare_whatever_the_row_says_is_not_odd():
+    codes = np.repeat(np.arange(600)[:, None] % 2, 4, axis=1)
+    codes[:, 3] = np.arange(600) < 2
+    codes[41:49, 2] ^= 1
+    odd = analyse(Table(codes, ["a", "b", "c", "rare"], ["no", "yes"]), 1).unusual(3)
+    assert odd["column"].tolist() == ["c"] * 3 and set(odd["row"]) < set(range(41, 49))
+
+
 def test_the_annotated_table_keeps_every_record_and_column_of_the_file(tmp_path):
     path = tmp_path / "counts.csv"
     path.write_text("sky,group,Freq\nrain,wet,30\nrain,dry,0\nsun,dry,40\nsun,,3\nsun,wet,1\n")

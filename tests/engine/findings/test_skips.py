@@ -37,9 +37,9 @@ def test_an_answer_that_is_filled_in_agrees_with_its_follow_up():
 
 
 def test_an_odd_cell_is_not_expected_to_be_an_answer_that_skips_what_the_row_answers():
-    rows = [[0, MISSING]] * 300 + [[1, 0], [1, 1]] * 30
-    odd = analyse(Table(rows, ["retail", "rota"], ["no", "yes"]), 1).unusual()
-    assert set(odd["column"]) == {"rota"}
+    rows = [[0, MISSING, 0]] * 300 + [[1, 0, 1], [1, 1, 1]] * 30 + [[1, 0, 0]]
+    odd = analyse(Table(rows, ["retail", "rota", "till"], ["no", "yes"]), 1).unusual()
+    assert set(odd["column"]) == {"till"}
 
 
 def test_any_follow_up_that_is_answered_shows_that_the_row_was_asked():

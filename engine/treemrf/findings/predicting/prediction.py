@@ -14,8 +14,8 @@ from treemrf.core.progress import as_one_step
 from treemrf.core.showing import Brief
 from treemrf.core.wording import counted, quoted
 from treemrf.findings.cells import cross_counts, mutual_information, weights_of
-from treemrf.findings.classifier import Classifier, Numbers, fit_classifier
-from treemrf.findings.cuts import numbers_of
+from treemrf.findings.predicting.classifier import Classifier, Numbers, fit_classifier
+from treemrf.findings.predicting.cuts import numbers_of
 from treemrf.findings.rows import answers_of, with_columns
 from treemrf.findings.skips import Skips
 from treemrf.learning.mixture.model import softmax
@@ -92,7 +92,7 @@ class Prediction(Brief):
             pd.Index(answers, name="true"),
             pd.Index(answers, name="predicted"),
         )
-        found = [(table.names[j], alone[j], adds[j] / measured) for j in listed if self.helps]
+        found = [(table.names[j], alone[j], max(adds[j], 0) / measured) for j in listed if self.helps]
         self.columns = pd.DataFrame(found, columns=["column", "alone", "adds"])
 
     def probabilities(self, rows: Any) -> Floats:
@@ -136,7 +136,7 @@ class Prediction(Brief):
         return found
 
     def _trust(self, prior: Floats, evidence: Floats, rows: Ints) -> float:
-        """Columns that repeat each other are counted twice, so evidence is scaled to fit held-out rows."""
+        """Chosen columns and cuts flatter themselves, so evidence is scaled to fit held-out rows."""
         rows = rows[:: len(rows) // _MOST_ROWS_FOR_TRUST + 1]
         losses = [self._loss(prior[rows] + trust * evidence[rows], rows) for trust in _TRUSTS]
         return float(_TRUSTS[np.argmin(losses)])

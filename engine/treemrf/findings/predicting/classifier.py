@@ -1,4 +1,4 @@
-"""A model of the other columns in which the target stands in for the group."""
+"""Choosing and cutting the columns that tell about a target."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ import numpy as np
 from treemrf.columns.table import Table
 from treemrf.core.arrays import Bools, Floats, Ints
 from treemrf.findings.cells import weights_of
-from treemrf.findings.cuts import telling_cuts
-from treemrf.learning.mixture.em import PSEUDOCOUNT, Rows
-from treemrf.learning.mixture.model import Mixture
+from treemrf.findings.predicting.cuts import telling_cuts
+from treemrf.findings.predicting.votes import Votes
+from treemrf.learning.mixture.em import PSEUDOCOUNT
 from treemrf.learning.mixture.pair_counts import sparse_rows
 from treemrf.learning.mixture.scores import pair_scores
 from treemrf.model.propagation import MISSING
@@ -21,7 +21,7 @@ Numbers = Mapping[int, Floats]
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """``mixture`` has a group for each answer of the target, and is None if no column tells about it.
+    """``votes`` is None if no column tells about the target.
 
     It covers the table's ``columns``. Numeric ones have new ``cuts``, and ``lookups`` renumber all states.
     ``telling`` marks the table's columns that plainly tell about the target; the others only stand by them.
@@ -32,17 +32,17 @@ class Classifier:
     telling: Bools
     cuts: Numbers
     lookups: Sequence[Ints]
-    mixture: Mixture | None
+    votes: Votes | None
 
     def coded(self, table: Table, numbers: Numbers) -> Ints:
-        """Return the rows as the mixture takes them. A state that it has never seen is a blank."""
+        """Return the rows as the votes take them. A state that they have never seen is a blank."""
         return _renumbered(_cut(table, numbers, self.cuts), self.lookups)[:, self.columns]
 
     def evidence(self, coded: Ints) -> Floats:
-        """Return ln P(row | answer), as (rows, answers)."""
-        if self.mixture is None:
+        """Return what each row adds to ln P(answer), as (rows, answers)."""
+        if self.votes is None:
             return np.zeros((len(coded), len(self.shares)))
-        return self.mixture.log_likelihoods(coded)
+        return self.votes.evidence(coded)
 
 
 def fit_classifier(table: Table, numbers: Numbers, target: int) -> Classifier:
@@ -58,12 +58,13 @@ def fit_classifier(table: Table, numbers: Numbers, target: int) -> Classifier:
     codes, sizes = _renumbered(codes, lookups), np.array([max(own.max() + 1, 1) for own in lookups])
 
     telling, partners = _telling_columns(Table(codes, states=sizes.tolist()), members, weights, target)
-    columns, mixture = np.flatnonzero((telling | partners) & (sizes > 1)), None
-    if len(columns):
-        rows = Rows(Table(codes[:, columns], states=sizes[columns].tolist()).weighted(table.weights))
-        mixture = rows.mixture(rows.forest(members), members)
+    columns, votes = np.flatnonzero((telling | partners) & (sizes > 1)), None
     counts = weights @ members + 1 / answers
-    return Classifier(counts / counts.sum(), columns, telling, cuts, lookups, mixture)
+    shares = counts / counts.sum()
+    if len(columns):
+        kept = Table(codes[:, columns], states=sizes[columns].tolist()).weighted(table.weights)
+        votes = Votes(kept, members, shares)
+    return Classifier(shares, columns, telling, cuts, lookups, votes)
 
 
 def _telling_columns(table: Table, members: Floats, weights: Floats, target: int) -> tuple[Bools, Bools]:
