@@ -82,7 +82,7 @@ def _model(tab: Tab, document: Document) -> None:
 def _predictions(tab: Tab, document: Document) -> None:
     def read(path: Path) -> Table:
         options = replace(document.source.options, sheet=None, separator=None, encoding=None)
-        return TableFile.open(path).table(options, like=document.table)
+        return TableFile.open(path).table(options, document.table, document.choices.target)
 
     def write(rows: Table, path: Path) -> list[str]:
         predicted = document.findings.prediction(document.choices.target).predicted(rows)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 from textwrap import shorten
 
-from treemrf.core.wording import grid_items
+from treemrf.core.wording import grid_items, numbered
 
 _SHORT = 20
 _CROWD, _SHORT_IN_A_CROWD = 24, 26
@@ -20,18 +20,20 @@ _FILLER = re.compile(
 def short_names(names: Sequence[str], *, clipped: bool = True) -> list[str]:
     """Leave out of long names what they share with others, so that what tells them apart is seen.
 
-    In a crowd, what is left is ``clipped`` too.
+    A question keeps its number. In a crowd, what is left is ``clipped`` too.
 
     >>> short_names(["Do you ever smoke cigars?", "Do you ever drink alcohol?", "Age"])
     ['…smoke cigars?', '…drink alcohol?', 'Age']
     """
     labels, tags = _items(names)
-    labels = _endings(labels)
+    parts = list(map(numbered, labels))
+    labels = _endings([rest for _, rest in parts])
     if clipped and len(names) > _CROWD:
         labels = [
             _clipped(label, _SHORT_IN_A_CROWD - len(tag)) for label, tag in zip(labels, tags, strict=True)
         ]
-    return _where_unique([label + tag for label, tag in zip(labels, tags, strict=True)], names)
+    whole = zip(parts, labels, tags, strict=True)
+    return _where_unique([number + label + tag for (number, _), label, tag in whole], names)
 
 
 def item_names(names: Sequence[str]) -> list[str]:

@@ -136,21 +136,24 @@ class Encoder:
         by_position: bool = False,
         strict: bool = False,
         weights: str | Literal[False] | None = None,
+        target: str | None = None,
     ) -> Encoded:
         """Give the columns the states of another table's. They are matched by name, or by position.
 
         An absent column or an unknown answer is left blank with a note or, if ``strict``, refused. The rows
-        are weighed as the other table's were, unless ``weights`` says otherwise.
+        are weighed as the other table's were, unless ``weights`` says otherwise. The ``target``, a column
+        that is to be predicted, is not missed.
         """
         columns = self._by_position(plans) if by_position else self._by_name(plans)
         wanted = [_as_held(plan, columns) for plan in plans if plan.use != "aside"]
         sources = list(dict.fromkeys(plan.source for plan in wanted))
         label = dict(zip(sources, told_apart(sources), strict=True))
-        absent, notes = [source for source in sources if source not in columns], []
+        needed = dict.fromkeys(plan.source for plan in wanted if plan.name != target)
+        absent, notes = [source for source in needed if source not in columns], []
         kept: list[_Kept] = []
         if absent and strict:
             raise InputError(f"The rows lack {examples(absent)}. Give None for a blank.")
-        if 2 * len(absent) > len(sources):
+        if 2 * len(absent) > len(needed):
             raise InputError(f"It lacks most columns of the first table, such as {examples(absent)}.")
         if absent:
             listed = ", ".join(label[source] for source in absent[:3]) + " and others" * (len(absent) > 3)

@@ -103,7 +103,12 @@ class Table(Immutable):
         return table
 
     def recode(
-        self, encoder: Encoder, *, strict: bool = False, weights: str | Literal[False] | None = None
+        self,
+        encoder: Encoder,
+        *,
+        strict: bool = False,
+        weights: str | Literal[False] | None = None,
+        target: str | None = None,
     ) -> "Table":
         """Return other rows in these columns, bins and states. `Encoder.encode_like` has the options."""
         raw, table = encoder.raw, copy(self)
@@ -111,7 +116,10 @@ class Table(Immutable):
         known = {*self.names, *(plan.source for plan in self.plans)}
         by_name = raw.has_header and (self.has_header or not known.isdisjoint(raw.names))
         table._adopt(
-            encoder.encode_like(self.plans, by_position=not by_name, strict=strict, weights=weights), raw
+            encoder.encode_like(
+                self.plans, by_position=not by_name, strict=strict, weights=weights, target=target
+            ),
+            raw,
         )
         table.has_header = self.has_header
         return table

@@ -41,6 +41,21 @@ def test_a_target_is_scored_and_predicted_in_another_file(run):
     assert [(row["who"], row["predicted"]) for row in rows] == [("ann", "sun"), ("bob", "rain")]
 
 
+def test_a_file_to_predict_is_not_said_to_lack_the_target(run):
+    Path("new.csv").write_text("<b>grass\n=dry\n")
+    assert (
+        "Left blank 1 column that it lacks: “day”."
+        in run("learn rows.csv --target sky --predict new.csv").err
+    )
+
+
+def test_a_report_lists_numbered_questions_by_what_tells_them_apart(run):
+    stem = "To what extent do you agree with this statement: "
+    Path("asked.csv").write_text(f"Q1. {stem}Tea is good,Q2. {stem}Gin is dear\n" + "1,1\n2,2\n" * 30)
+    assert run("learn asked.csv --report a.html").rows
+    assert "<td>Q2. Gin is dear</td>" in Path("a.html").read_text(encoding="utf-8")
+
+
 def test_each_part_can_be_shown(run):
     assert run("learn rows.csv --what-if sky=sun").numbers("rows")[0] == 50
     assert run("learn rows.csv --show blanks").rows[0]["answer"] == HOSTILE

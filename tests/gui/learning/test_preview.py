@@ -210,6 +210,17 @@ def test_each_sheet_and_header_keeps_its_own_choices(preview):
             [f"{drink} (Do you {verb} this one?)" for verb in ("like", "buy") for drink in ("Tea", "Gin")],
             ["Tea (like)", "Gin (like)", "Tea (buy)", "Gin (buy)"],
         ),
+        *(
+            (
+                [f"{one}How far do you agree: I like tea", f"{two}How far do you agree: Gin is dear"],
+                [f"{one}I like tea", f"{two}Gin is dear"],
+            )
+            for one, two in [("Q5. ", "Q12. "), ("5) ", "6) "), ("Q5_1 - ", "Q5_2 - "), ("", "")]
+        ),
+        (
+            ["1. Do you ever smoke cigars?", "2. Do you ever drink gin?"],
+            ["1. …smoke cigars?", "2. …drink gin?"],
+        ),
         (["bill length (mm)", "bill depth (mm)", "Location (Census Region)"], [None] * 3),
     ],
 )

@@ -35,15 +35,13 @@ class RowsPage(Page):
 
     def _unusual(self, result: Rows) -> str:
         if result.unusual.empty:
-            return paragraph("No row is more unusual than the others.")
+            return paragraph("No row stands out by answers that do not go together.")
         lines, parts = [], grid_items(self.state.document.table.names)
         for record, cells in result.unusual.groupby("record", sort=False):
             surprise = muted(f"· {cells['surprise'].iloc[0]:.1f} nats more surprising than usual")
             lines.append(subheading(f"<b>Row {record:,}</b> {surprise}", 2))
             lines += answer_lines(cells, parts, lambda each: [_instead(each), percent(each.probability)])
-        note = (
-            "Rows count from 1, below the header. Every table has a most unusual row: it need not be wrong."
-        )
+        note = "Rows count from 1, below the header. An unusual row need not be wrong."
         heads = "Its oddest cells, given the rest of the row", "Probability"
         jump = self.link("Go to the blanks.", lambda: self.text.scrollToAnchor("blanks")) * bool(
             result.blanks

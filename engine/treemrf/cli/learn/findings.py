@@ -59,7 +59,7 @@ def _results(findings: Findings, fixed: dict[str, str], options: Namespace, cons
         return frame_columns(findings.what_if(fixed))
     if options.predict:
         file = open_table(options.predict)
-        rows = file.table(TableOptions(header=options.header, weights=False), like=findings.table)
+        rows = file.table(TableOptions(header=options.header, weights=False), findings.table, findings.target)
         console.note(f"{file.name}: {note}" for note in rows.notes)
         return frame_columns(findings.prediction(options.target).predicted(rows))
     if options.target is not None and options.show is None:

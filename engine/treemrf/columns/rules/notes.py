@@ -7,7 +7,7 @@ from operator import eq
 
 from treemrf.columns.decided import ColumnPlan, Remark
 from treemrf.core.limits import MAX_NAME_LENGTH
-from treemrf.core.wording import quoted
+from treemrf.core.wording import numbered, quoted
 
 _LISTED_COLUMNS = 50
 _LISTED_LETTERS = 200  # for columns that are kept
@@ -43,18 +43,22 @@ def told_apart(names: Sequence[str]) -> list[str]:
     >>> told_apart([f"Which of these side dishes do you serve? - {dish}" for dish in ("Corn", "Rice")])
     ['“Which of these side…Corn”', '“Which of these side…Rice”']
     """
-    whole = [" ".join(name.split()) for name in names]
+    parts = [numbered(" ".join(name.split())) for name in names]
     shared = Counter[str]()
-    for pair in pairwise(sorted(whole)):
+    for pair in pairwise(sorted({rest for _, rest in parts})):
         alike = sum(1 for _ in takewhile(bool, map(eq, *pair)))
         for name in pair:
             shared[name] = max(shared[name], alike)
-    labels = [_shortened(name, shared[name], _HEAD) for name in whole]
+
+    def labelled(number: str, rest: str, head: int) -> str:
+        return f"“{number}{_shortened(rest, shared[rest], head)[1:]}"
+
+    labels = [labelled(*part, _HEAD) for part in parts]
     for head in (_LONG, MAX_NAME_LENGTH):
         uses = Counter(labels)
         labels = [
-            label if uses[label] == 1 else _shortened(name, shared[name], head)
-            for label, name in zip(labels, whole, strict=True)
+            label if uses[label] == 1 else labelled(*part, head)
+            for label, part in zip(labels, parts, strict=True)
         ]
     return labels
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from treemrf.core.arguments import as_path, check_type
 from treemrf.core.progress import report
-from treemrf.core.wording import counted, grid_items
+from treemrf.core.wording import counted, grid_items, numbered
 from treemrf.findings import LIKELY, Findings, Prediction
 from treemrf.findings.cells import Name, column_index, state_index
 from treemrf.formats.results.links_picture import links_picture
@@ -51,7 +51,7 @@ def write_report(
         *_overview(findings),
         *_links(findings),
         *_what_if(findings, what_if or _example(findings)),
-        *(() if target is None else _prediction(findings.prediction(target))),
+        *(() if target is None else _prediction(findings.prediction(target), _numbered_items(findings))),
         *_groups(findings),
         *_rows(findings),
         *_blanks(findings),
@@ -66,6 +66,11 @@ def _folded(summary: str, *parts: str) -> Html:
 
 def _list(texts: list[str]) -> Html:
     return tag("ul", *(tag("li", text) for text in texts))
+
+
+def _numbered_items(findings: Findings) -> dict[str, str]:
+    """A grid's item needs no question where its number says which that is."""
+    return {name: item for name, (_, item) in grid_items(findings.table.names).items() if numbered(name)[0]}
 
 
 def _answers(findings: Findings, frame: Any, cells: Callable[[Any], list[str]]) -> Iterator[Sequence[str]]:
@@ -127,8 +132,12 @@ def _links(findings: Findings) -> Iterator[Html]:
         "how much one tells about the other, in nats: 0 is nothing, and 0.69 settles an even yes or no. "
         "Rows counts those that answer both.",
     )
-    yield link_table(shown[:_MOST_LISTED])
-    if len(rest := shown[_MOST_LISTED:]):
+    items = _numbered_items(findings)
+    listed = shown.assign(
+        **{end: [items.get(name, name) for name in shown[end]] for end in ("source", "target")}
+    )
+    yield link_table(listed[:_MOST_LISTED])
+    if len(rest := listed[_MOST_LISTED:]):
         yield _folded(counted(len(rest), "weaker link"), link_table(rest))
     crossed = _cross_tables(findings, shown[:_MOST_CROSS_TABLES])
     yield _folded("The strongest links' answers against each other", *crossed)
@@ -201,7 +210,7 @@ def _what_if(findings: Findings, fixed: Mapping[Any, Name]) -> Iterator[Html]:
         )
 
 
-def _prediction(found: Prediction) -> Iterator[Html]:
+def _prediction(found: Prediction, items: Mapping[str, str]) -> Iterator[Html]:
     yield tag("h2", f"Predicting: {found.column}")
     yield tag(
         "p",
@@ -222,7 +231,9 @@ def _prediction(found: Prediction) -> Iterator[Html]:
         return
     yield tag("p", "What each tells by itself, and adds to all the others, in nats.")
     lines = found.columns.head(_MOST_LISTED).itertuples(index=False)
-    yield table(["Column", "Alone", "Adds"], ([c, number(a, 3), number(b, 3)] for c, a, b in lines))
+    yield table(
+        ["Column", "Alone", "Adds"], ([items.get(c, c), number(a, 3), number(b, 3)] for c, a, b in lines)
+    )
 
 
 def _groups(findings: Findings) -> Iterator[Html]:
@@ -244,12 +255,15 @@ def _groups(findings: Findings) -> Iterator[Html]:
 
 def _rows(findings: Findings) -> Iterator[Html]:
     yield tag("h2", "Unusual rows")
+    if (unusual := findings.unusual(_MOST_LISTED)).empty:
+        yield tag("p", "No row stands out by answers that do not go together.")
+        return
     yield tag(
         "p",
         "Records count from 1, without the header. Surprise is how far a row is less probable than usual, "
         "in nats. Probability is that of the answer, given the rest of its row. Unusual need not mean wrong.",
     )
-    for (record, surprise), own in findings.unusual(_MOST_LISTED).groupby(["record", "surprise"], sort=False):
+    for (record, surprise), own in unusual.groupby(["record", "surprise"], sort=False):
         yield tag("h3", f"Record {record:,}: surprise {surprise:.1f}")
         cells = _answers(findings, own, lambda each: [percent(each.probability), each.expected])
         yield table(["Column", "Answer", "Probability", "Expected"], cells)

@@ -128,13 +128,16 @@ class TableFile(Brief):
         """Return how the file was split into records when it was read with these options."""
         return self._found.get(_records_key(self._with_sheet(options)), options.found)
 
-    def table(self, options: TableOptions = _DEFAULTS, like: Any = None) -> Table:
-        """Return every row, in the file's order; with ``like``, in that table's columns, bins and states."""
+    def table(self, options: TableOptions = _DEFAULTS, like: Any = None, target: str | None = None) -> Table:
+        """Return every row, in the file's order; with ``like``, in that table's columns, bins and states.
+
+        The file need not have that table's ``target``, which is to be predicted.
+        """
         encoder = self.encoder(options)
         with naming(self.name):
             if like is None:
                 return Table.from_encoder(encoder, options)
-            return as_table(like).recode(encoder, weights=options.weights)
+            return as_table(like).recode(encoder, weights=options.weights, target=target)
 
     @cached_property
     def _found_encoding(self) -> str:
