@@ -45,7 +45,7 @@ class _Counts(NamedTuple):
         share, mass, is_paired = (each[entries] for each in self[4:])
         alone = (state + mass * share) / (column + mass)
         beside = np.where(is_paired, (pair + mass * alone) / (line + mass), alone)
-        return np.log(np.stack([alone, beside]) / share)
+        return np.asarray(np.log(np.stack([alone, beside]) / share))
 
 
 class Votes:
