@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import treemrf_gui  # noqa: F401  It sets PySide6 up as the app has it, before pytest-qt imports that.
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 

@@ -16,9 +16,9 @@ from benchmarks.measure import Row
 # It runs the command itself, and imports no more than the command does.
 _CHILD = """
 import sys, time
-from PySide6.QtCore import Qt, QTimer
 from treemrf_gui.startup import app
 from treemrf_gui.startup import launch
+from PySide6.QtCore import Qt, QTimer
 
 def watch(window, *arguments, start=launch.start, **options):
     def click():
