@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
 from treemrf_gui.canvas.painting import marks
@@ -37,7 +37,12 @@ class Chrome:
         self.dock.setTop(self.dock.bottom() - min(dock, round(_DOCK_SHARE * self.dock.height())))
         self.viewport.setBottom(self.dock.top())
 
-    def paint(self, painter: QPainter) -> None:
+    @property
+    def stage(self) -> QRect:
+        """All that moves from frame to frame: the viewport and the dock."""
+        return self.viewport.united(self.dock).toAlignedRect()
+
+    def paint(self, painter: QPainter, words: bool = True) -> None:
         colours = theme.palette()
         painter.fillRect(self._bounds, QColor(colours.surface))
         painter.setPen(QColor(colours.raised))
@@ -46,7 +51,11 @@ class Chrome:
             painter.drawLine(rule.translated(0, self.viewport.top() - 0.5))
         if self._entries:
             painter.drawLine(rule.translated(0, self.dock.bottom() + 0.5))
-        line = QRectF(self.header)
+        if words:
+            self._paint_words(painter)
+
+    def _paint_words(self, painter: QPainter) -> None:
+        colours, line = theme.palette(), QRectF(self.header)
         line.setRight(self.title_end)
         for text, font, colour in (
             (self._title, theme.font(Text.TITLE, bold=True), colours.text),

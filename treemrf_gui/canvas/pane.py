@@ -93,8 +93,9 @@ class TreePane(QWidget):
         self._reframe()
 
     def set_legend(self, items: Sequence[LegendItem]) -> None:
-        self.legend = tuple(items)
-        self._reframe()
+        if tuple(items) != self.legend:
+            self.legend = tuple(items)
+            self._reframe()
 
     def set_message(self, text: str) -> None:
         """Show a line of text in place of a tree."""
@@ -167,7 +168,7 @@ class TreePane(QWidget):
     def set_overlay(self, overlay: Overlay | None) -> None:
         self.overlay = overlay or Overlay()
         self._make_room()
-        self.update()
+        self.update_stage()
 
     def release_dock(self) -> None:
         """Give the dock's room back to the tree, if no callout is left."""
@@ -177,12 +178,16 @@ class TreePane(QWidget):
 
     def set_hovered(self, vertex: int) -> None:
         self.hovered = vertex
-        self.update()
+        self.update_stage()
 
     def set_selected(self, vertex: int) -> None:
         """Ring a vertex, or none. The keyboard goes on from the last that was ringed."""
         self.selected, self.current = vertex, vertex if vertex >= 0 else self.current
-        self.update()
+        self.update_stage()
+
+    def update_stage(self) -> None:
+        """Repaint the tree and its overlay, but not the header and the legend."""
+        self.update(self._chrome.stage)
 
     def look(self, camera: Camera) -> None:
         self._layers.show(self.scene, camera)
@@ -233,8 +238,7 @@ class TreePane(QWidget):
 
     def vertex_at(self, point: QPoint | QPointF) -> int:
         """Return the vertex under a point of the pane, or -1."""
-        picture = self.picture()
-        if picture is None or not self.camera.viewport.contains(point):
+        if not self.camera.viewport.contains(point) or (picture := self.picture()) is None:
             return -1
         return picture.projection.vertex_at(self._in_picture(picture, point))
 
@@ -246,8 +250,7 @@ class TreePane(QWidget):
 
     def edge_at(self, point: QPoint | QPointF) -> int:
         """Return the edge of the first set under a point of the pane, or -1."""
-        picture = self.picture()
-        if picture is None or not picture.strokes or not self.camera.viewport.contains(point):
+        if not (self.camera.viewport.contains(point) and (picture := self.picture()) and picture.strokes):
             return -1
         return picture.strokes[0].edge_at(self._in_picture(picture, point))
 
@@ -296,7 +299,7 @@ class TreePane(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._chrome.paint(painter)
+            self._chrome.paint(painter, words=not self._chrome.stage.contains(event.rect()))
             outline = theme.palette().accent if self.hasFocus() else theme.palette().border
             painter.setPen(marks.faded(outline, 0.5 if self.hasFocus() else 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -331,8 +334,9 @@ class TreePane(QWidget):
         if can_fit == self.fit_button.isHidden():
             self.fit_button.setVisible(can_fit)
             self._place_controls()
+            self.update()
         self._make_room()
-        self.update()
+        self.update_stage()
         self.looked.emit()
 
     def _make_room(self) -> None:

@@ -65,7 +65,9 @@ class TreeView(KeyboardPane):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Qt sends the second press of a double click here too, so that it counts as a click."""
-        self.shows_keyboard = False
+        if self.shows_keyboard:
+            self.shows_keyboard = False
+            self.update()
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
             vertex = self.vertex_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else -1
             self._press = _Press(event.button(), vertex, event.position())
@@ -86,7 +88,7 @@ class TreeView(KeyboardPane):
             self.move_vertex(press.vertex, point)
         else:
             self._hover(point)
-            self.update()
+            self.update_stage()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, point = self._held(), event.position()
@@ -94,7 +96,7 @@ class TreeView(KeyboardPane):
             return
         self._press = None
         self.unsetCursor()
-        self.update()
+        self.update_stage()
         if not press.is_drag:
             if press.button == Qt.MouseButton.LeftButton:
                 self._click(press.vertex, point, event.modifiers())
@@ -167,8 +169,10 @@ class TreeView(KeyboardPane):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             press = self._held()
             if press and press.is_drag and press.vertex >= 0 and self.drag_mode is DragMode.CONNECT:
+                painter.setClipRect(self.camera.viewport)
                 painter.setPen(marks.pen(theme.palette().accent, 2, dashed=True))
                 painter.drawLine(QPointF(self.point_of(press.vertex)), press.point)
+                painter.setClipping(False)
             if self.shows_keyboard and self.hasFocus():
                 painter.setPen(marks.pen(theme.palette().accent, 2))
                 painter.drawRect(QRectF(self.rect()).adjusted(1, 1, -1, -1))

@@ -68,6 +68,26 @@ def drag(view, start, end):
     QTest.mouseRelease(view, LEFT, pos=end)
 
 
+def test_what_is_repainted_bit_by_bit_equals_a_whole_repaint(show):
+    view = show(2000)
+    steps = (
+        lambda: view.set_legend([LegendItem("edge", Swatch.LINE)]),
+        lambda: QTest.keyClick(view, Qt.Key.Key_Down),
+        lambda: QTest.mouseClick(view, LEFT, pos=view.point_of(0)),
+        lambda: view.set_overlay(Overlay([9, 4, 1], 0.5, callout=Callout(4, "weights", roams=True))),
+        lambda: view.set_colours(np.full(2000, RED.rgba())),
+        lambda: view.set_title("Tree", "a subtitle that is long enough to reach the button " * 3),
+        lambda: view.zoom(2),
+        lambda: view.set_drag_mode(DragMode.CONNECT),
+        lambda: drag(view, view.point_of(0), QPoint(300, 5)),
+    )
+    for step in steps:
+        step()
+        QApplication.processEvents()
+        on_screen = view.screen().grabWindow(view.winId()).toImage()
+        assert np.array_equal(pixels(on_screen), pixels(view.grab().toImage()))
+
+
 def test_a_click_reports_its_vertex_and_modifiers(show):
     view = show()
     clicks = record(view.vertex_clicked)

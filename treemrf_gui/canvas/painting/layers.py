@@ -12,7 +12,7 @@ from treemrf_gui.canvas.painting.phylogram.picture import picture_of
 from treemrf_gui.canvas.painting.picture import SMOOTH, Picture
 from treemrf_gui.canvas.scene import Indices, Scene
 
-BACKGROUND_VERTICES = 250_000
+BACKGROUND_VERTICES = 100_000
 _FRAME_SECONDS = 0.014
 _SETTLE_MILLISECONDS = 110
 _POLL_MILLISECONDS = 8

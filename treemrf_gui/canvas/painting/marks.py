@@ -1,6 +1,7 @@
 """The small drawings that the tree, its overlay and its legend share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption, qGray
@@ -104,10 +105,8 @@ class Pill:
 
     def __init__(self, text: str, longest: float = _LONGEST_BADGE) -> None:
         self._font = theme.font(theme.Text.SMALL, bold=True)
-        metrics = QFontMetricsF(self._font)
-        self._text = elided(text, metrics, longest)
-        height = metrics.height() + 2
-        self.box = QRectF(0, 0, max(metrics.horizontalAdvance(self._text) + 7, height), height)
+        self._text, width, height = _fitted(text, self._font.toString(), longest)
+        self.box = QRectF(0, 0, width, height)
 
     def draw(self, painter: QPainter, colour: str, bounds: QRectF | None = None) -> None:
         self.box = self.box if bounds is None else moved_inside(self.box, bounds)
@@ -116,6 +115,15 @@ class Pill:
         painter.drawRoundedRect(self.box, 5, 5)
         painter.setFont(self._font)
         painter.drawText(self.box, Qt.AlignmentFlag.AlignCenter, self._text)
+
+
+@lru_cache(maxsize=512)
+def _fitted(text: str, font: str, longest: float) -> tuple[str, float, float]:
+    """Return a pill's text and size. Most badges say the same few things."""
+    (face := QFont()).fromString(font)
+    metrics = QFontMetricsF(face)
+    text, height = elided(text, metrics, longest), metrics.height() + 2
+    return text, max(metrics.horizontalAdvance(text) + 7, height), height
 
 
 def elided(text: str, metrics: QFontMetricsF, width: float) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter
 
 from treemrf.core.arrays import Bools, Ints
 from treemrf_gui.canvas.camera import Camera
@@ -153,6 +153,11 @@ class Picture:
         raster.stamp_dots(view.vertices, view.points, radii, self.pixel_ratio, owner, cover)
         return owner, cover, ink
 
+    @cached_property
+    def _pixels(self) -> raster.Pixels:
+        """Kept from one colouring to the next, since fresh memory costs as much as filling it."""
+        return np.empty(self.projection.grid_shape(self.pixel_ratio), np.uint32)
+
     @property
     def _colours(self) -> Colours:
         given = np.zeros(0, np.uint32) if self.scene.colours is None else self.scene.colours
@@ -160,8 +165,7 @@ class Picture:
         return np.pad(given, (0, missing), constant_values=plain) if missing > 0 else given
 
     def _paint_raster(self, painter: QPainter) -> None:
-        owner, cover, ink = self._maps
-        pixels = np.empty(owner.shape, np.uint32)
+        (owner, cover, ink), pixels = self._maps, self._pixels
         ink_colour = QColor(theme.palette().edge).rgb()
         raster.colour_in(owner.ravel(), cover.ravel(), ink.ravel(), self._colours, ink_colour, pixels.ravel())
         draw_pixels(painter, pixels, 1 / self.pixel_ratio, QImage.Format.Format_ARGB32_Premultiplied)
@@ -205,6 +209,7 @@ def _grown(mask: raster.Bytes, cells: int) -> raster.Bytes:
 
 
 def draw_pixels(painter: QPainter, pixels: raster.Pixels, size: float, encoding: QImage.Format) -> None:
-    """The image is a copy, since a PDF painter keeps what it is given."""
-    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], encoding).copy()
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], encoding)
+    if painter.paintEngine().type() != QPaintEngine.Type.Raster:  # A PDF keeps what it is given.
+        image = image.copy()
     painter.drawImage(QRectF(0, 0, image.width() * size, image.height() * size), image)
