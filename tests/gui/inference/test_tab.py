@@ -178,9 +178,14 @@ def test_an_added_tool_gets_the_clicks_and_can_mark_and_colour(path):
 
 
 def test_a_real_phylogeny_takes_a_label_where_it_is_clicked(driver, data_dir):
+    def wait_for_pictures():
+        driver.qtbot.waitUntil(lambda: all(view.is_settled() for view in driver.panes.views), timeout=60_000)
+
     driver.open(read_model(data_dir / "trees" / "suchtree_ml_54k.tree.gz"))
     driver.panes.go_to(50_000)
-    driver.qtbot.waitUntil(lambda: all(view.is_settled() for view in driver.panes.views), timeout=60_000)
+    wait_for_pictures()
     driver.click(50_000)
     driver.jobs.wait()
+    driver.transport.pause()
+    wait_for_pictures()
     assert driver.state.marginals[50_000] == pytest.approx([0, 1])
