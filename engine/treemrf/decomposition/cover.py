@@ -150,7 +150,7 @@ def cover_on(model: Model, cover: Cover) -> Cover:
         if cover.elimination is None or len(cover.parent) != model.n:
             raise InputError("The decomposition belongs to another model.")
         edges = cover.elimination.edges
-        if edges is not model.edges and not np.array_equal(_sorted_edges(edges), _sorted_edges(model.edges)):
+        if not same_edges(edges, model.edges):
             raise InputError("The decomposition belongs to another network.")
     elif cover.elimination is not None or not (
         cover.forest is model.forest or np.array_equal(cover.forest.parent, model.forest.parent)
@@ -161,6 +161,11 @@ def cover_on(model: Model, cover: Cover) -> Cover:
     pairs = (edges, model.edges), (cover._state_counts, model.state_counts)
     same = all(mine is theirs or np.array_equal(mine, theirs) for mine, theirs in pairs)
     return cover if same else Cover(model, cover.parent, cover.method)
+
+
+def same_edges(one: Ints, other: Ints) -> bool:
+    """Return whether two lists have the same edges, in any order and either way round."""
+    return one is other or np.array_equal(_sorted_edges(one), _sorted_edges(other))
 
 
 def _sorted_edges(edges: Ints) -> Ints:

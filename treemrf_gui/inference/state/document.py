@@ -4,12 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
-import numpy as np
-
 from treemrf import Cover, InputError, Stream, TreeMRF, decompose
 from treemrf.core.arrays import Floats
 from treemrf.core.progress import report
 from treemrf.decomposition import Violations, find_violations, methods_for
+from treemrf.decomposition.cover import same_edges
 from treemrf.inference import Evidence
 from treemrf.inference.label_stream import LabelStream
 from treemrf.model.network import Model
@@ -170,4 +169,4 @@ def same_graph(one: Model, other: Model) -> bool:
     """Return whether the vertices and edges are the same, so that a decomposition of one fits the other."""
     if isinstance(one, TreeMRF) or isinstance(other, TreeMRF):
         return isinstance(one, TreeMRF) and isinstance(other, TreeMRF) and one.forest is other.forest
-    return one is other or (one.n == other.n and np.array_equal(one.edges, other.edges))
+    return one.n == other.n and same_edges(one.edges, other.edges)

@@ -55,13 +55,16 @@ def has_ancestors(model: Model, trait: str) -> bool:
     return is_phylogeny(model) or (is_one_trait and bool(trait))
 
 
+def same_links(one: Model, other: Model) -> bool:
+    """Return whether each edge or arrow that is drawn has the same number in both."""
+    return links(one) is links(other) or np.array_equal(links(one), links(other))
+
+
 def look_alike(one: Model, other: Model) -> bool:
     """Return whether two models of the same graph are drawn in the same way."""
     if one.bayesian != other.bayesian or has_cards(one) != has_cards(other):
         return False
-    if is_phylogeny(one) != is_phylogeny(other):
-        return False
-    if one.bayesian and not np.array_equal(one.arcs, other.arcs):
+    if is_phylogeny(one) != is_phylogeny(other) or not same_links(one, other):
         return False
     return not has_cards(one) or (one.names == other.names and one.states == other.states)
 

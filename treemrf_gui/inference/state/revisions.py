@@ -6,6 +6,7 @@ from functools import partial
 
 from treemrf import ImpossibleEvidence, decompose
 from treemrf_gui.inference.state.document import Document, Snapshot, build, same_graph
+from treemrf_gui.inference.state.drawings import same_links
 from treemrf_gui.inference.state.own import OWN
 from treemrf_gui.inference.state.shown import ShownState, is_small
 from treemrf_gui.shell.undo import InJob
@@ -115,5 +116,6 @@ class RevisableState(ShownState):
 
     def _move_to(self, document: Document, selected: int) -> None:
         """Show a document, and keep the present selection if the tree is the same."""
-        same_tree = same_graph(document.stream.model, self.model)
+        model = document.stream.model
+        same_tree = same_graph(model, self.model) and same_links(model, self.model)
         self._show(document, self.selected if same_tree else selected)

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from tests.gui.inference.features.test_editing import Editor
-from treemrf import TreeMRF
+from treemrf import Network, TreeMRF, cover_from_parents
 from treemrf.examples.models import find_example
 
 
@@ -46,6 +48,19 @@ def test_adding_a_state_to_burglary_leaves_the_alarm_as_it_was(editor):
     editor.press(editor.selection.more_button)
     assert editor.state.model.states[0] == ("yes", "no", "2")
     assert editor.state.marginals[2, 0] == pytest.approx(0.002516442)
+
+
+def test_cutting_an_arrow_between_two_parents_keeps_your_own_decomposition(editor):
+    tables = {"a": [0.5, 0.5], "b": [0.5, 0.5], "c": np.full((2, 2), 0.5), "d": np.full((2, 2, 2, 2), 0.5)}
+    editor.open(Network.from_parents({"c": ["b"], "d": ["a", "b", "c"]}, tables))
+    chain = [-1, 0, 1, 2]
+    editor.state.revise("Chain", lambda now: replace(now, cover=cover_from_parents(now.model, chain)))
+    editor.wait()
+    editor.click_edge(1, 2)
+    editor.key(Qt.Key_Delete)
+    assert editor.state.model.arcs.tolist() == [[0, 3], [1, 3], [2, 3]] and editor.state.selected == -1
+    assert editor.driver.tab.toolbar.method_box.currentText() == "your own"
+    assert editor.state.cover.parent.tolist() == chain
 
 
 def test_a_tree_with_arrows_takes_a_second_parent_and_gives_it_up(editor):
